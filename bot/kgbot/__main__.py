@@ -1,0 +1,3 @@
+from kgbot.cli.main import main
+
+main()

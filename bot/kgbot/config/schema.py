@@ -1,0 +1,57 @@
+"""Every key of `config.toml` and of a genome's `kgbot.toml`."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+_VARIABLE = r"^[A-Za-z_][A-Za-z0-9_]*$"
+
+
+class Table(BaseModel):
+    """A misspelt key or a quoted `"false"` is an error, never a default."""
+
+    model_config = ConfigDict(extra="forbid", strict=True, frozen=True)
+
+
+class ModelConfig(Table):
+    spec: str
+    local: bool = False
+    """The operator's word that this endpoint is theirs. Its address must bear that out."""
+    key_env: str | None = Field(default=None, pattern=_VARIABLE)
+    context_tokens: int | None = Field(default=None, ge=2048)
+    timeout_seconds: float = Field(default=600, gt=0)
+    exclusive: bool = False
+    """Unload this in-process model while another one runs, so that both fit one card."""
+    input_price: float | None = Field(default=None, ge=0)
+    output_price: float | None = Field(default=None, ge=0)
+    """Prices are in US dollars for a million tokens."""
+
+
+class GenomeConfig(Table):
+    repo: str = Field(min_length=1)
+    forge: Literal["embedded", "forgejo", "gitea", "github", "gitlab"] = "embedded"
+    token_env: str | None = Field(default=None, pattern=_VARIABLE)
+    base: str | None = None
+    private: bool = False
+    writer: str | None = None
+    reviewer: str | None = None
+    policy: str | None = None
+
+
+class Config(Table):
+    """The operator's `config.toml`."""
+
+    version: Literal[1] = 1
+    models: dict[str, ModelConfig] = Field(default_factory=dict)
+    genomes: dict[str, GenomeConfig] = Field(default_factory=dict)
+
+
+class GenomeFile(Table):
+    """A genome's committed `kgbot.toml`. Anyone who can push edits it, so it names no endpoint."""
+
+    version: Literal[1] = 1
+    name: str | None = Field(default=None, min_length=1, max_length=100)
+    language: str = Field(default="English", min_length=2, max_length=40)
+    private: bool = False
+    writer: Literal["extractive"] | None = None
+    ignore: list[str] = Field(default_factory=list)

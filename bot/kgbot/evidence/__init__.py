@@ -1,0 +1,1 @@
+"""Checks of statements against their quotations, and of the reviewer itself."""

@@ -1,0 +1,1 @@
+"""Where pull requests live, behind one protocol."""

@@ -1,0 +1,1 @@
+"""Facts in, decision out. Nothing here does I/O or reads a clock."""

@@ -1,0 +1,1 @@
+"""What kgbot does, one job to a file, and the steps that jobs share."""

@@ -1,0 +1,1 @@
+"""The JSON report of a run, and logging."""

@@ -1,0 +1,1 @@
+"""Confined child processes, and typed calls to them over a pipe."""

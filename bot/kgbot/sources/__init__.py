@@ -1,0 +1,1 @@
+"""Readers that turn a source's bytes into sentences with places."""

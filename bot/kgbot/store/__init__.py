@@ -1,0 +1,1 @@
+"""Git objects, the state ref and the search index."""

@@ -1,0 +1,70 @@
+"""Where a vault keeps its sources, pages, index and log. A layout is data."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import StrEnum
+
+from kgbot.wiki.sensitivity import is_private
+
+
+class PageType(StrEnum):
+    """The pages that an ingest writes."""
+
+    SOURCE = "source"
+    ENTITY = "entity"
+    CONCEPT = "concept"
+
+
+@dataclass(frozen=True)
+class Layout:
+    raw: str
+    wiki: str
+    index: str
+    log: str
+    folders: Mapping[PageType, str]
+    index_sections: Mapping[PageType, str]
+    related_heading: str
+    required_keys: tuple[str, ...]
+    types: frozenset[str]
+    maturities: frozenset[str]
+
+    def is_source(self, path: str) -> bool:
+        return path.startswith(f"{self.raw}/") and _is_visible(path)
+
+    def is_page(self, path: str) -> bool:
+        return (
+            path.startswith(f"{self.wiki}/")
+            and path.endswith(".md")
+            and path not in (self.index, self.log)
+            and _is_visible(path)
+        )
+
+    def link_target(self, path: str) -> str:
+        """`wiki/concepts/wheel.md` is linked as `concepts/wheel`."""
+        return path.removeprefix(f"{self.wiki}/").removesuffix(".md")
+
+
+def _is_visible(path: str) -> bool:
+    return not is_private(path) and "/." not in path
+
+
+GENOME = Layout(
+    raw="raw",
+    wiki="wiki",
+    index="wiki/index.md",
+    log="wiki/log.md",
+    folders={
+        PageType.SOURCE: "wiki/sources",
+        PageType.ENTITY: "wiki/entities",
+        PageType.CONCEPT: "wiki/concepts",
+    },
+    index_sections={
+        PageType.SOURCE: "Sources",
+        PageType.ENTITY: "Entities",
+        PageType.CONCEPT: "Concepts",
+    },
+    related_heading="Related",
+    required_keys=("title", "type", "domain", "tags", "maturity", "last_updated", "private"),
+    types=frozenset({"source", "entity", "concept", "query", "conflict", "private"}),
+    maturities=frozenset({"draft", "stable", "deprecated"}),
+)

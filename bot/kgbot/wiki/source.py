@@ -1,0 +1,93 @@
+"""A source, and the sentences that a reader finds in it."""
+
+import hashlib
+from dataclasses import dataclass
+from enum import StrEnum
+
+from kgbot.wiki.sensitivity import Sensitivity
+
+HEADING_JOINT = " › "
+
+
+class Origin(StrEnum):
+    """Whose word a source is."""
+
+    DOCUMENT = "document"
+    USER = "user"
+    MODEL = "model"
+
+
+class Form(StrEnum):
+    """The shape of a sentence in a source, or of a statement on a page."""
+
+    PROSE = "prose"
+    ITEM = "item"
+    STEP = "step"
+    ROW = "row"
+    CODE = "code"
+
+
+@dataclass(frozen=True)
+class Source:
+    """One version of a file under `raw/`."""
+
+    id: str
+    """Stays the same when the file is edited."""
+    path: str
+    hash: str
+    """The git blob ID."""
+    sensitivity: Sensitivity
+
+
+def new_source_id(path: str) -> str:
+    return "s" + hashlib.sha256(path.encode(errors="surrogateescape")).hexdigest()[:12]
+
+
+@dataclass(frozen=True)
+class Sentence:
+    """The smallest thing that can be cited: a sentence, a table row or a block of code."""
+
+    number: int
+    """Counts from 1, without gaps."""
+    text: str
+    """The source's own characters, markup included, with runs of white space folded."""
+    plain: str
+    """What a reader sees: no markup but `code spans`. For code, the block itself, dedented."""
+    place: str
+    """Where a person finds it: `L12` or `L12-14`."""
+    headings: tuple[str, ...] = ()
+    """The headings above it, outermost first, without markup or the document's title."""
+    form: Form = Form.PROSE
+    """Only a list item's first sentence is an `ITEM` or a `STEP`; the rest of it is `PROSE`."""
+    block: int = 0
+    """Shared by the sentences of one paragraph, list item or table; rises through the source."""
+    depth: int = 0
+    """How many list items enclose its own."""
+    cells: tuple[str, ...] = ()
+    """A row's cells, each like `plain`, which is these joined by ` | `."""
+    columns: tuple[str, ...] = ()
+    """The header of a row's table, as many as `cells`."""
+    language: str = ""
+    """The language that a block of code declares."""
+
+    @property
+    def heading(self) -> str:
+        return HEADING_JOINT.join(self.headings)
+
+
+@dataclass(frozen=True)
+class Document:
+    """All that a reader found in a source."""
+
+    title: str
+    name: str
+    """The shortest thing to call it by: `RFC 2119` where it has a number, else its title."""
+    sentences: tuple[Sentence, ...]
+    date: str = ""
+    """The ISO date that the source gives itself, if any."""
+    status: str = ""
+    """The standing that the source gives itself, if any, such as `Rejected`."""
+    origin: Origin = Origin.DOCUMENT
+
+    def sentence(self, number: int) -> Sentence | None:
+        return self.sentences[number - 1] if 1 <= number <= len(self.sentences) else None
