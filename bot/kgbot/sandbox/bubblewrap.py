@@ -1,0 +1,44 @@
+"""The bubblewrap command that shows a child its view and nothing else."""
+
+import shutil
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from kgbot.sandbox.view import View
+
+
+def wrapper(view: View, *, gpu: bool, info_descriptor: int) -> list[str]:
+    """The child loads the seccomp filter itself: one loaded here would have to allow `exec`."""
+    program = shutil.which("bwrap")
+    if program is None:
+        raise FileNotFoundError("bwrap is not installed")
+    command = [str(Path(program).absolute()), "--unshare-all", "--cap-drop", "ALL"]
+    # As process 1 the child is alone: bubblewrap's own init would run beside it with no filter.
+    command += ["--as-pid-1", "--die-with-parent", "--info-fd", str(info_descriptor)]
+    read = [path for path in view.read if not path.is_relative_to("/proc")]
+    mounts = _outermost(path.resolve() for path in read)
+    for path in sorted(mounts):
+        command += ["--ro-bind", str(path), str(path)]
+    for link in sorted({link for path in read for link in _links(path)}):
+        if mounts.isdisjoint(link.parents):
+            command += ["--symlink", str(link.readlink()), str(link)]
+    for path in view.devices:
+        command += ["--dev-bind", str(path), str(path)]
+    command += ["--proc", "/proc"]
+    if not gpu:  # CUDA names its threads by writing there.
+        command += ["--remount-ro", "/proc"]
+    return [*command, "--remount-ro", "/", "--chdir", "/", "--"]
+
+
+def _outermost(paths: Iterable[Path]) -> set[Path]:
+    every = set(paths)
+    return {path for path in every if every.isdisjoint(path.parents)}
+
+
+def _links(path: Path) -> Iterator[Path]:
+    """Each symlink on the way to a path, so that the child can spell it as the parent does."""
+    for step in (path, *path.parents):
+        if step.is_symlink():
+            link = step.parent.resolve() / step.name
+            yield link
+            yield from _links(link.parent / link.readlink())

@@ -1,0 +1,79 @@
+"""What a child does to itself before it loads any other code."""
+
+import ctypes
+import ctypes.util
+import os
+import resource
+import signal
+import sys
+import threading
+import time
+from pathlib import Path
+
+from kgbot.sandbox import landlock, seccomp
+from kgbot.sandbox.mechanism import Mechanism
+from kgbot.sandbox.view import View
+
+_PR_SET_PDEATHSIG = 1
+_PR_SET_DUMPABLE = 4
+_LIBRARIES = {"c": "libc.so.6", "m": "libm.so.6", "seccomp": "libseccomp.so.2"}
+# Python, bubblewrap and macOS each add one of these to an environment that was empty.
+_ADDED_VARIABLES = ("LC_CTYPE", "PWD", "__CF_USER_TEXT_ENCODING")
+
+
+def confine(mechanism: Mechanism, view: View, *, gpu: bool, memory_mb: int | None) -> None:
+    for name in _ADDED_VARIABLES:
+        os.environ.pop(name, None)
+    _die_with_parent()
+    _never_dump_core(gpu)
+    # A GPU's driver reserves far more addresses than it uses, and macOS ignores this limit.
+    if memory_mb is not None and not gpu and sys.platform == "linux":
+        _lower(resource.RLIMIT_AS, memory_mb << 20)
+    if mechanism in (Mechanism.LANDLOCK, Mechanism.BUBBLEWRAP):
+        if len(list(Path("/proc/self/task").iterdir())) > 1:
+            raise RuntimeError("a thread is already running, and would stay unconfined")
+        # The real function starts `ldconfig` or a compiler.
+        ctypes.util.find_library = lambda name: _LIBRARIES.get(name)
+        if mechanism is Mechanism.LANDLOCK:
+            landlock.restrict_files(view, gpu=gpu)
+        seccomp.restrict_calls(gpu=gpu)
+
+
+def _die_with_parent() -> None:
+    """If the parent has gone already, the next use of the pipe ends the child."""
+    if sys.platform == "linux":
+        _prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+    else:
+        threading.Thread(target=_exit_when_orphaned, args=(os.getppid(),), daemon=True).start()
+
+
+def _exit_when_orphaned(parent: int) -> None:
+    while os.getppid() == parent:
+        time.sleep(0.5)
+    os._exit(1)
+
+
+def _never_dump_core(gpu: bool) -> None:
+    """A dump would put private text on disk, and a crash reporter ignores a limit of 0."""
+    if sys.platform != "linux":
+        _lower(resource.RLIMIT_CORE, 0)
+    elif gpu:
+        # An undumpable process can be hidden in /proc, where the parent watches this one's memory.
+        # Linux takes a limit of 1 to mean that a reporter gets nothing either.
+        _lower(resource.RLIMIT_CORE, 1)
+    else:
+        _lower(resource.RLIMIT_CORE, 0)
+        _prctl(_PR_SET_DUMPABLE, 0)
+
+
+def _lower(limit: int, value: int) -> None:
+    hard = resource.getrlimit(limit)[1]
+    if hard != resource.RLIM_INFINITY:
+        value = min(value, hard)
+    resource.setrlimit(limit, (value, value))
+
+
+def _prctl(option: int, value: int) -> None:
+    arguments = map(ctypes.c_ulong, (value, 0, 0, 0))
+    if ctypes.CDLL(None, use_errno=True).prctl(option, *arguments) != 0:
+        raise OSError(ctypes.get_errno(), f"prctl({option}) failed")

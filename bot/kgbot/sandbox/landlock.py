@@ -1,0 +1,28 @@
+"""Narrows the calling process's files to a view, with Landlock."""
+
+import os
+from pathlib import Path
+
+from kgbot.sandbox.view import View
+
+
+def restrict_files(view: View, *, gpu: bool) -> None:
+    """Not strict: the seccomp filter covers the rights that older kernels do not know."""
+    from py_landlock import AccessFs, Landlock
+
+    rules = Landlock(strict=False)
+
+    def allow(path: Path, access: AccessFs) -> None:
+        if path.is_relative_to("/proc"):
+            # A rule is tied to an inode, and /proc makes a new one unless the old one is in use.
+            os.open(path, os.O_PATH)
+        rules.add_path_rule(path, access=access | AccessFs.READ_DIR if path.is_dir() else access)
+
+    for path in (*view.read, Path("/proc/self")):
+        allow(path, AccessFs.READ_FILE)
+    for path in view.devices:
+        allow(path, AccessFs.READ_FILE | AccessFs.WRITE_FILE | AccessFs.IOCTL_DEV)
+    if gpu:
+        # CUDA names its threads through /proc, and will not start if it cannot.
+        allow(Path("/proc/self/task"), AccessFs.WRITE_FILE | AccessFs.TRUNCATE)
+    rules.apply()

@@ -1,0 +1,109 @@
+"""The system calls that a child may make on Linux.
+
+It is a list of what is allowed, so a call that a later kernel adds is denied too. Everything else
+fails with `ENOSYS`, on which libc falls back to an older call: `clone3` and `openat2` hide their
+flags from a filter, and `clone` and `openat` do not. Absent on purpose: sockets, `exec`, `fork`,
+`ptrace`, `io_uring`, key rings, System V IPC, mounts, and all that changes a file without opening
+it (`chmod`, `chown`, `xattr`, `utime`, `truncate`).
+"""
+
+import errno
+import fcntl
+import os
+import termios
+from collections.abc import Iterator
+from typing import NamedTuple
+
+DENIED = errno.ENOSYS
+
+_FILES = """
+    read readv pread64 preadv preadv2 write writev lseek _llseek close close_range dup dup2 dup3
+    stat lstat fstat newfstatat statx statfs fstatfs stat64 lstat64 fstat64 fstatat64
+    access faccessat faccessat2 readlink readlinkat getdents getdents64 getcwd chdir fchdir
+    fadvise64 readahead umask
+"""
+_WAITING = """
+    pipe pipe2 eventfd eventfd2 poll ppoll select pselect6 pause nanosleep clock_nanosleep
+    epoll_create epoll_create1 epoll_ctl epoll_wait epoll_pwait epoll_pwait2
+    timerfd_create timerfd_settime timerfd_gettime futex futex_time64 futex_waitv
+"""
+_MEMORY = """
+    brk mmap mmap2 munmap mremap mprotect madvise mincore mlock mlock2 munlock membarrier
+    mbind get_mempolicy set_mempolicy
+"""
+_ITSELF = """
+    exit exit_group restart_syscall rseq set_robust_list set_tid_address arch_prctl sched_yield
+    rt_sigaction rt_sigprocmask rt_sigreturn rt_sigpending rt_sigsuspend rt_sigtimedwait sigaltstack
+    alarm getitimer setitimer getpid getppid gettid getuid geteuid getgid getegid getgroups
+    getresuid getresgid getrlimit getrusage times getpriority getcpu sched_getaffinity
+    sched_getparam sched_getscheduler sched_get_priority_min sched_get_priority_max
+    uname sysinfo getrandom time gettimeofday clock_gettime clock_gettime64 clock_getres
+"""
+# CUDA listens on a local socket as it starts. It can neither connect, accept nor send.
+_GPU = "bind listen getsockname getsockopt setsockopt"
+
+_INT = 0xFFFF_FFFF
+_ALL = 0xFFFF_FFFF_FFFF_FFFF
+_CLONE_THREAD = 0x10000
+_AF_UNIX = 1
+_PR_SET_NAME, _PR_GET_NAME, _PR_CAPBSET_READ, _PR_SET_VMA = 15, 16, 23, 0x53564D41
+# `F_SETOWN` and `FIOASYNC` are left out because they aim signals at other processes.
+_FCNTLS = (
+    fcntl.F_DUPFD,
+    fcntl.F_DUPFD_CLOEXEC,
+    fcntl.F_GETFD,
+    fcntl.F_SETFD,
+    fcntl.F_GETFL,
+    fcntl.F_SETFL,
+)
+_IOCTLS = (termios.FIOCLEX, termios.FIONCLEX, termios.FIONBIO, termios.FIONREAD)
+# These families work on a file opened for reading, or on a terminal or a socket.
+_NOT_GPU_IOCTL_FAMILIES = b"fvrTX\x15\x89\x94\xf5"
+
+
+class _Bits(NamedTuple):
+    """Holds when `arguments[position] & mask == value`."""
+
+    position: int
+    mask: int
+    value: int
+
+
+def restrict_calls(*, gpu: bool) -> None:
+    import pyseccomp
+
+    rules = pyseccomp.SyscallFilter(pyseccomp.ERRNO(DENIED))
+    for name, *conditions in _allowed(gpu):
+        number = pyseccomp.resolve_syscall(pyseccomp.Arch.NATIVE, name)
+        if number >= 0:  # Otherwise this processor has no such call.
+            tests = (pyseccomp.Arg(at, pyseccomp.MASKED_EQ, m, v) for at, m, v in conditions)
+            rules.add_rule(pyseccomp.ALLOW, number, *tests)
+    rules.load()
+
+
+def _allowed(gpu: bool) -> Iterator[tuple[str, *tuple[_Bits, ...]]]:
+    for name in (_FILES + _WAITING + _MEMORY + _ITSELF + (_GPU if gpu else "")).split():
+        yield (name,)
+    for name, flags in (("open", 1), ("openat", 2)):
+        # Landlock before Linux 6.2 lets a file that is opened for reading be truncated.
+        yield name, _Bits(flags, os.O_ACCMODE | os.O_TRUNC, os.O_RDONLY)
+        yield name, _Bits(flags, os.O_ACCMODE, os.O_WRONLY)
+        yield name, _Bits(flags, os.O_ACCMODE, os.O_RDWR)
+    yield "clone", _Bits(0, _CLONE_THREAD, _CLONE_THREAD)
+    for name in ("kill", "tgkill"):
+        yield name, _Bits(0, _INT, os.getpid())
+    yield "sched_setaffinity", _Bits(0, _INT, 0)
+    # Limits can be read but not set, or a child of root could raise its own.
+    yield "prlimit64", _Bits(0, _INT, 0), _Bits(2, _ALL, 0)
+    for option in (_PR_SET_NAME, _PR_GET_NAME, _PR_CAPBSET_READ, _PR_SET_VMA):
+        yield "prctl", _Bits(0, _INT, option)
+    for command in _FCNTLS:
+        yield "fcntl", _Bits(1, _INT, command)
+        yield "fcntl64", _Bits(1, _INT, command)
+    for request in _IOCTLS:
+        yield "ioctl", _Bits(1, _INT, request)
+    if gpu:
+        yield "socket", _Bits(0, _INT, _AF_UNIX)
+        for family in range(256):
+            if family not in _NOT_GPU_IOCTL_FAMILIES:
+                yield "ioctl", _Bits(1, 0xFF00, family << 8)
