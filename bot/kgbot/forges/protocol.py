@@ -1,0 +1,69 @@
+"""What kgbot needs from the place where pull requests live."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Literal, Protocol
+
+from kgbot.errors import KgbotError
+
+
+class PullState(StrEnum):
+    OPEN = "open"
+    MERGED = "merged"
+    CLOSED = "closed"
+
+
+@dataclass(frozen=True)
+class Proposal:
+    """One commit for one version of one source."""
+
+    branch: str
+    base: str
+    head: str
+    source: str
+    source_hash: str
+    title: str
+    description: str
+    reason: str
+    """Why it is held. Empty once the gate has passed it."""
+
+
+@dataclass(frozen=True)
+class PullRequest:
+    number: int
+    state: PullState
+    proposal: Proposal
+    version: Literal[1] = 1
+
+
+class BaseMoved(KgbotError):
+    """The base is no longer the commit that the change was checked on."""
+
+
+class MustWait(KgbotError):
+    """Merging now would disturb somebody's work. A later run finishes the merge."""
+
+
+class Forge(Protocol):
+    def tip(self) -> str:
+        """The base branch's commit."""
+
+    def pull_requests(self) -> list[PullRequest]:
+        """All of them, oldest first, as they stand now: people may have merged or closed some."""
+
+    def branch_head(self, branch: str) -> str | None: ...
+
+    def is_in_use(self, pull: PullRequest) -> bool:
+        """Whether a person has pushed to its branch or is working on it."""
+
+    def propose(
+        self, proposal: Proposal, replacing: PullRequest | None, records: Mapping[str, object]
+    ) -> PullRequest:
+        """Opens a pull request, or moves one to a new commit, and keeps `records` with it."""
+
+    def merge(self, pull: PullRequest) -> PullRequest:
+        """Fast-forwards the base to that very commit, or raises `BaseMoved` or `MustWait`."""
+
+    def settle(self) -> None:
+        """Finishes the books on whatever was merged or closed since the last run."""

@@ -1,0 +1,42 @@
+"""What a reviewer found, bound to the statements and pages that it was shown."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+
+class Ruling(StrEnum):
+    SUPPORTED = "supported"
+    UNSUPPORTED = "unsupported"
+    OUT_OF_CONTEXT = "out_of_context"
+    MISPLACED = "misplaced"
+    """On the wrong topic, or under a title, heading, alias or tag that misleads."""
+    CONTRADICTS = "contradicts"
+    INSTRUCTION = "instruction"
+    """It obeys or passes on an instruction that a source aims at models."""
+
+
+@dataclass(frozen=True)
+class Judgement:
+    ruling: Ruling
+    reason: str = ""
+
+
+@dataclass(frozen=True)
+class Verdict:
+    reviewer: str
+    judges_wording: bool
+    """Whether this reviewer can pass a statement that is not verbatim."""
+    judgements: Mapping[str, Judgement] = field(default_factory=dict)
+    """By `PageChange.key`."""
+    pages: Mapping[str, str] = field(default_factory=dict)
+    """Each page's fingerprint on the base. A pass lapses when its page changes."""
+    planted: int = 0
+    caught: int = 0
+    """Both count the batches whose judgements were kept."""
+    void: str = ""
+    """Why the reviewer's word does not count, if it does not."""
+
+    def passes(self, key: str) -> bool:
+        judgement = self.judgements.get(key)
+        return not self.void and judgement is not None and judgement.ruling is Ruling.SUPPORTED

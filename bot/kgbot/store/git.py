@@ -1,0 +1,76 @@
+"""Running git. Paths and text travel as arguments or on standard input, never through a shell."""
+
+import os
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+from kgbot.errors import KgbotError
+
+TIMEOUT_SECONDS = 300
+
+# Set inside git hooks, where they would point every call at another repository.
+_LOCATING = (
+    *("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_NAMESPACE"),
+    *("GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_PREFIX"),
+)
+_SETTINGS = (f"core.hooksPath={os.devnull}", "gc.auto=0", "maintenance.auto=false")
+
+
+class GitError(KgbotError):
+    def __init__(self, command: str, directory: Path, detail: str) -> None:
+        super().__init__(f"git {command} failed in {directory}: {detail}")
+        self.detail = detail
+
+
+@dataclass(frozen=True)
+class Git:
+    directory: Path
+    bare: bool = False
+    """Names the repository outright, which `safe.bareRepository = explicit` requires."""
+
+    def run(self, *arguments: str, stdin: bytes = b"") -> bytes:
+        environment = {k: v for k, v in os.environ.items() if k not in _LOCATING}
+        environment |= {"LC_ALL": "C", "GIT_TERMINAL_PROMPT": "0", "GIT_OPTIONAL_LOCKS": "0"}
+        environment |= {"GIT_LITERAL_PATHSPECS": "1", "GIT_NO_REPLACE_OBJECTS": "1"}
+        settings = [part for setting in _SETTINGS for part in ("-c", setting)]
+        settings += ["--git-dir=."] if self.bare else []
+        try:
+            done = subprocess.run(
+                ["git", "-C", str(self.directory), *settings, *arguments],
+                input=stdin,
+                capture_output=True,
+                env=environment,
+                timeout=TIMEOUT_SECONDS,
+            )
+        except FileNotFoundError:
+            raise KgbotError("git is not installed. Install git 2.31 or later.") from None
+        except subprocess.TimeoutExpired:
+            detail = f"no answer in {TIMEOUT_SECONDS} seconds"
+            raise GitError(arguments[0], self.directory, detail) from None
+        if done.returncode:
+            detail = " ".join(done.stderr.decode(errors="replace").split())
+            raise GitError(arguments[0], self.directory, detail)
+        return done.stdout
+
+    def text(self, *arguments: str) -> str:
+        return os.fsdecode(self.run(*arguments)).removesuffix("\n")
+
+    def answer(self, *arguments: str) -> str | None:
+        """For questions that git answers with "no" by failing without a word."""
+        try:
+            return self.text(*arguments)
+        except GitError as error:
+            if error.detail:
+                raise
+            return None
+
+    def resolve(self, revision: str) -> str | None:
+        return self.answer("rev-parse", "--quiet", "--verify", f"{revision}^{{commit}}")
+
+    def is_ancestor(self, older: str, newer: str) -> bool:
+        return self.answer("merge-base", "--is-ancestor", older, newer) is not None
+
+    def path(self, name: str) -> Path:
+        """Where this repository keeps one of its own files."""
+        return Path(self.text("rev-parse", "--path-format=absolute", "--git-path", name))

@@ -1,0 +1,114 @@
+"""Reading trees and making commits, with no working tree and no index."""
+
+import shutil
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from typing import Self
+
+from kgbot.errors import KgbotError
+from kgbot.store.git import Git
+
+AUTHOR_NAME, AUTHOR_EMAIL = "kgbot", "kgbot@localhost"
+
+
+@dataclass(frozen=True)
+class Blob:
+    mode: str
+    id: str
+    size: int
+    is_named: bool = True
+    """False when its name is not UTF-8, so that its path here is only for showing."""
+
+    @property
+    def is_file(self) -> bool:
+        return self.is_named and self.mode.startswith("100")
+
+
+class Clone:
+    """A scratch repository that borrows a genome's objects.
+
+    It copies nothing, so it never holds a private file, and a commit that is not pushed from it
+    never reaches the genome.
+    """
+
+    def __init__(self, git: Git) -> None:
+        self.git = git
+
+    @classmethod
+    def borrowing(cls, origin: Git, directory: Path) -> Self:
+        object_format = origin.text("rev-parse", "--show-object-format")
+        directory.mkdir(exist_ok=True)
+        git = Git(directory)
+        git.run("init", "--quiet", "--bare", "--template=", f"--object-format={object_format}")
+        git = Git(directory, bare=True)
+        (directory / "objects/info/alternates").write_bytes(bytes(origin.path("objects")) + b"\n")
+        if (shallow := origin.path("shallow")).exists():
+            shutil.copyfile(shallow, directory / "shallow")
+        return cls(git)
+
+    def tree(self, commit: str) -> dict[str, Blob]:
+        blobs = {}
+        for record in self.git.run("ls-tree", "-r", "-z", "--long", commit).split(b"\0")[:-1]:
+            fields, _, name = record.partition(b"\t")
+            mode, _, blob_id, size = fields.decode().split()
+            path = name.decode(errors="backslashreplace")
+            length = int(size) if size.isdigit() else 0
+            blobs[path] = Blob(mode, blob_id, length, path.encode() == name)
+        return blobs
+
+    def read(self, ids: Iterable[str]) -> dict[str, bytes]:
+        wanted = list(dict.fromkeys(ids))
+        if not wanted:
+            return {}
+        data = self.git.run("cat-file", "--batch", stdin="\n".join([*wanted, ""]).encode())
+        blobs, position = {}, 0
+        for blob_id in wanted:
+            start = data.index(b"\n", position) + 1
+            size = data[position:start].split()[-1]
+            if not size.isdigit():
+                raise KgbotError(f"The repository lacks object {blob_id}. Use a full clone.")
+            blobs[blob_id] = data[start : start + int(size)]
+            position = start + int(size) + 1
+        return blobs
+
+    def commit(
+        self,
+        parent: str | None,
+        files: Mapping[str, bytes | None],
+        message: str,
+        when: datetime,
+        modes: Mapping[str, str] | None = None,
+    ) -> str:
+        """Writes bytes as they are: no filter, hook or line-end conversion sees them."""
+        stream = [
+            b"reset refs/kgbot/scratch\ncommit refs/kgbot/scratch\nmark :1\n",
+            f"committer {AUTHOR_NAME} <{AUTHOR_EMAIL}> {int(when.timestamp())} {when:%z}\n".encode(),
+            _data(message.encode()),
+            f"from {parent}\n".encode() if parent else b"",
+        ]
+        for path, content in files.items():
+            if content is None:
+                stream.append(b"D %s\n" % _quoted(path))
+            else:
+                mode = (modes or {}).get(path, "100644").encode()
+                stream += [b"M %s inline %s\n" % (mode, _quoted(path)), _data(content)]
+        stream.append(b"\nget-mark :1\ndone\n")
+        made = self.git.run("fast-import", "--quiet", "--force", "--done", stdin=b"".join(stream))
+        return made.decode().strip()
+
+    def push(self, origin: Git, updates: Mapping[str, tuple[str | None, str | None]]) -> None:
+        """Moves refs all together or not at all, each only from the commit expected there."""
+        leases = [f"--force-with-lease={ref}:{old or ''}" for ref, (old, _) in updates.items()]
+        specs = [f"{new or ''}:{ref}" for ref, (_, new) in updates.items()]
+        options = "--quiet", "--atomic", "--no-signed", "--no-follow-tags"
+        self.git.run("push", *options, *leases, "--", str(origin.directory), *specs)
+
+
+def _data(content: bytes) -> bytes:
+    return b"data %d\n%s\n" % (len(content), content)
+
+
+def _quoted(path: str) -> bytes:
+    return b'"%s"' % b"".join(b"\\%03o" % byte for byte in path.encode())

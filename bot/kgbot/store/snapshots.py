@@ -1,0 +1,63 @@
+"""The public view of a commit. This is where `private/` directories cease to exist."""
+
+from collections.abc import Mapping
+
+from kgbot.store.objects import Blob, Clone
+from kgbot.wiki.layout import Layout
+from kgbot.wiki.sensitivity import is_private
+from kgbot.wiki.snapshot import Snapshot
+
+_CIPHERTEXT = "\0GITCRYPT\0"
+
+
+class Commits:
+    """Reads each tree and each page once, however many commits share it."""
+
+    def __init__(self, clone: Clone, layout: Layout) -> None:
+        self.clone, self._layout = clone, layout
+        self._trees: dict[str, dict[str, Blob]] = {}
+        self._texts: dict[str, str] = {}
+
+    def visible(self, commit: str) -> Mapping[str, Blob]:
+        return {path: blob for path, blob in self._tree(commit).items() if not is_private(path)}
+
+    def differences(self, base: str, head: str) -> dict[str, tuple[Blob | None, Blob | None]]:
+        """Private paths included, since the gate must see a change to one."""
+        old, new = self._tree(base), self._tree(head)
+        pairs = {path: (old.get(path), new.get(path)) for path in sorted({*old, *new})}
+        return {path: pair for path, pair in pairs.items() if pair[0] != pair[1]}
+
+    def text(self, commit: str, path: str) -> str | None:
+        blob = self.visible(commit).get(path)
+        return self._read({path: blob}).get(path) if blob and blob.is_file else None
+
+    def snapshot(self, commit: str) -> Snapshot:
+        layout, tree = self._layout, self.visible(commit)
+        wanted = {
+            path: blob
+            for path, blob in tree.items()
+            if blob.is_file and (layout.is_page(path) or path in (layout.index, layout.log))
+        }
+        return Snapshot(layout, frozenset(tree), self._read(wanted))
+
+    def _read(self, blobs: Mapping[str, Blob]) -> dict[str, str]:
+        missing = (blob.id for blob in blobs.values() if blob.id not in self._texts)
+        for blob_id, data in self.clone.read(missing).items():
+            self._texts[blob_id] = decode(data)
+        texts = {path: self._texts[blob.id] for path, blob in blobs.items()}
+        return {path: text for path, text in texts.items() if not text.startswith(_CIPHERTEXT)}
+
+    def _tree(self, commit: str) -> dict[str, Blob]:
+        if commit not in self._trees:
+            recent = list(self._trees.items())[-3:]
+            self._trees = dict([*recent, (commit, self.clone.tree(commit))])
+        return self._trees[commit]
+
+
+def decode(data: bytes) -> str:
+    """Bytes that are not UTF-8 come back from `encode` as they were."""
+    return data.decode(errors="surrogateescape")
+
+
+def encode(text: str) -> bytes:
+    return text.encode(errors="surrogateescape")

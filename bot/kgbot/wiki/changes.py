@@ -1,0 +1,124 @@
+"""Change sets. Edits address topics and statements, never lines, so they replay on any base."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Literal, Self
+
+from kgbot.wiki.layout import PageType
+from kgbot.wiki.source import Document, Origin, Source
+from kgbot.wiki.statement import Citation, Statement
+
+
+class ChangeKind(StrEnum):
+    """What a commit does, as the gate works it out from the diff."""
+
+    INGEST = "ingest"
+    UPKEEP = "upkeep"
+    """Links, tags or marks, and no word of prose."""
+    DEPOSIT = "deposit"
+    """Only a new note among the captured sources."""
+    OTHER = "other"
+
+
+@dataclass(frozen=True)
+class Topic:
+    """Found by title or alias before a page is made. Of type `SOURCE`, the source's own page."""
+
+    title: str
+    type: PageType
+    aliases: tuple[str, ...] = ()
+    tags: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Add:
+    """Statements that go at the end of a topic's section."""
+
+    topic: Topic
+    section: tuple[str, ...]
+    statements: tuple[Statement, ...]
+    credited: bool = False
+    """Set as a block quotation that names the source and its heading."""
+    kind: Literal["add"] = "add"
+
+
+@dataclass(frozen=True)
+class Revise:
+    """Replaces the statement with this label, if it is still the bot's."""
+
+    label: str
+    path: str
+    statement: Statement
+    kind: Literal["revise"] = "revise"
+
+
+@dataclass(frozen=True)
+class Retire:
+    """Removes the statement with this label, if it is still the bot's."""
+
+    label: str
+    path: str
+    kind: Literal["retire"] = "retire"
+
+
+@dataclass(frozen=True)
+class Relate:
+    """Lists two topics as related, if both have pages."""
+
+    title: str
+    other: str
+    kind: Literal["relate"] = "relate"
+
+
+@dataclass(frozen=True)
+class Conflict:
+    """The source contradicts a statement. No page changes; a person has to choose."""
+
+    label: str
+    path: str
+    citations: tuple[Citation, ...]
+    kind: Literal["conflict"] = "conflict"
+
+
+Edit = Add | Revise | Retire | Relate | Conflict
+
+
+@dataclass(frozen=True)
+class Provenance:
+    """What a source's page records about it."""
+
+    source: Source
+    title: str
+    name: str
+    date: str
+    status: str
+    origin: Origin
+
+    @classmethod
+    def of(cls, source: Source, document: Document) -> Self:
+        d = document
+        return cls(source, d.title, d.name, d.date, d.status, d.origin)
+
+
+@dataclass(frozen=True)
+class Setback:
+    """A statement that did not stand as the writer put it."""
+
+    text: str
+    reason: str
+    dropped: bool
+    """False where its quotation took its place."""
+
+
+@dataclass(frozen=True)
+class ChangeSet:
+    provenance: Provenance
+    edits: tuple[Edit, ...]
+    run_id: str
+    writer: str
+    setbacks: tuple[Setback, ...] = ()
+    version: Literal[1] = 1
+
+    @property
+    def own_topic(self) -> Topic:
+        return Topic(self.provenance.title, PageType.SOURCE)

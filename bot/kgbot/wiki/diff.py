@@ -1,0 +1,110 @@
+"""What changed on a page, in statements rather than lines."""
+
+import hashlib
+import json
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import astuple, dataclass
+from functools import cached_property
+from typing import TypeVar
+
+from kgbot.wiki.page import Page, Written
+from kgbot.wiki.parse import parse_page
+from kgbot.wiki.provenance import source_line
+from kgbot.wiki.snapshot import Entry, Snapshot, entry_of
+from kgbot.wiki.source import Form
+
+T = TypeVar("T")
+
+
+def only_in(these: Iterable[T], those: Iterable[T], key: Callable[[T], Hashable]) -> tuple[T, ...]:
+    """Counts repeats, so a second copy of something old is new."""
+    spare = Counter(map(key, those))
+    found = []
+    for item in these:
+        spare[key(item)] -= 1
+        if spare[key(item)] < 0:
+            found.append(item)
+    return tuple(found)
+
+
+@dataclass(frozen=True)
+class PageChange:
+    path: str
+    before: str | None
+    after: str | None
+
+    @cached_property
+    def old(self) -> Page:
+        return parse_page(self.before or "")
+
+    @cached_property
+    def new(self) -> Page:
+        return parse_page(self.after or "")
+
+    @property
+    def entry(self) -> Entry:
+        return entry_of(self.path, self.after or self.before or "")
+
+    @cached_property
+    def added(self) -> tuple[Written, ...]:
+        """Includes a statement that moved to another section, where it may mean something else."""
+        return only_in(self._statements(self.new), self._statements(self.old), _identity)
+
+    @cached_property
+    def removed(self) -> tuple[Written, ...]:
+        return only_in(self._statements(self.old), self._statements(self.new), _identity)
+
+    @cached_property
+    def new_names(self) -> tuple[str, ...]:
+        """The aliases and tags that the page gained."""
+        old, new = (
+            (*page.frontmatter.texts("aliases"), *page.frontmatter.texts("tags"))
+            for page in (self.old, self.new)
+        )
+        return only_in(new, old, str)
+
+    @property
+    def base_fingerprint(self) -> str:
+        return _digest(self.before)
+
+    def key(self, statement: Written, *, removal: bool = False) -> str:
+        """Names a statement in its setting, so that a judgement cannot be moved to another."""
+        setting = [self.entry.title, self.new_names, statement.section, statement.columns]
+        evidence = [astuple(citation) for citation in statement.citations]
+        # A removal is judged by what replaces it.
+        beside = [s.words for s in self.added] if removal else self.lead_in(statement)
+        return _digest([setting, statement.credit, statement.words, evidence, beside])
+
+    def lead_in(self, statement: Written) -> str:
+        """What a new statement leans on: the sentence before it, or the one that opens its list."""
+        earlier = self.new.statements[: self._positions[id(statement)]]
+        if earlier and earlier[-1].lines == statement.lines:
+            return earlier[-1].words
+        nested = {s.lines for s in earlier if s.form is not Form.PROSE}
+        opener = next((s for s in reversed(earlier) if s.lines not in nested), None)
+        if opener is None or statement.form is Form.PROSE or opener.section != statement.section:
+            return ""
+        return opener.words if opener.words.endswith((":", "：")) else ""
+
+    @cached_property
+    def _positions(self) -> dict[int, int]:
+        return {id(statement): n for n, statement in enumerate(self.new.statements)}
+
+    def _statements(self, page: Page) -> Sequence[Written]:
+        made = source_line(page.frontmatter, self.path)
+        return [statement for statement in page.statements if statement.raw != made]
+
+
+def changed_pages(before: Snapshot, after: Snapshot) -> tuple[PageChange, ...]:
+    paths = sorted(filter(before.layout.is_page, {*before.texts, *after.texts}))
+    versions = ((path, before.texts.get(path), after.texts.get(path)) for path in paths)
+    return tuple(PageChange(path, old, new) for path, old, new in versions if old != new)
+
+
+def _identity(s: Written) -> Hashable:
+    return s.words, s.labels, s.citations, s.section, s.columns, s.credit
+
+
+def _digest(value: object) -> str:
+    return hashlib.sha256(json.dumps(value).encode()).hexdigest()[:24]

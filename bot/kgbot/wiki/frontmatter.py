@@ -1,0 +1,82 @@
+"""A page's YAML block: read as text, written by code, and edited one line at a time."""
+
+import json
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+import yaml
+
+MAX_CHARACTERS = 100_000
+MAX_BRACKETS = 2_000
+"""libyaml recurses on nesting, and a crash there cannot be caught."""
+
+Value = str | int | bool | Sequence[str]
+
+_BLOCK = re.compile(r"\ufeff?---[ \t]*\r?\n(.*?)^(?:---|\.\.\.)[ \t]*\r?(?:\n|\Z)", re.S | re.M)
+_BARE = re.compile(r"(?!(?:y|n|yes|no|on|off|true|false|null)$)[a-z][a-z0-9-]*|\d{4}-\d\d-\d\d")
+_UNSAFE = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
+# Every scalar stays a string, so that a title of `no` or `1.10` is read as it was typed.
+_LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+
+
+@dataclass(frozen=True)
+class Frontmatter:
+    raw: str = ""
+    """The whole block with its fences, or nothing."""
+    keys: Mapping[str, object] = field(default_factory=dict)
+    problem: str = ""
+
+    def text(self, key: str) -> str:
+        value = self.keys.get(key)
+        return value if isinstance(value, str) else ""
+
+    def texts(self, key: str) -> tuple[str, ...]:
+        value = self.keys.get(key)
+        values = value if isinstance(value, list) else [value]
+        return tuple(v for v in values if isinstance(v, str) and v)
+
+
+def read_frontmatter(page: str) -> Frontmatter:
+    match = _BLOCK.match(page)
+    if match is None:
+        return Frontmatter(problem="has no frontmatter")
+    block = match[1]
+    if (
+        len(block) > MAX_CHARACTERS
+        or len(re.findall(r"[\[{]|[-?] (?=[-?] )", block)) > MAX_BRACKETS
+    ):
+        return Frontmatter(match[0], problem="has frontmatter that is too large to read")
+    try:
+        keys = yaml.load(block, Loader=_LOADER)
+    except (yaml.YAMLError, UnicodeError, RecursionError):
+        return Frontmatter(match[0], problem="has frontmatter that is not valid YAML")
+    if not isinstance(keys, dict):
+        return Frontmatter(match[0], problem="has frontmatter that is not a set of keys")
+    return Frontmatter(match[0], keys)
+
+
+def write_frontmatter(keys: Mapping[str, Value]) -> str:
+    return "---\n" + "".join(f"{key}: {_dump(value)}\n" for key, value in keys.items()) + "---\n"
+
+
+def set_key(page: str, key: str, value: Value) -> str:
+    """Rewrites a key that stands on one line, keeping its comment. Anything else is left alone."""
+    before = read_frontmatter(page)
+    scalar = r'"(?:\\.|[^"\\\n])*"|\[[^#\n]*\]|[^\s#"\'\[|>&*!][^#\r\n]*?'
+    line = re.compile(rf"^{re.escape(key)}:[ \t]+(?:{scalar})(?=(?:[ \t]+#.*|[ \t]*)\r?$)", re.M)
+    block = line.sub(lambda _: f"{key}: {_dump(value)}", before.raw, count=1)
+    after = read_frontmatter(block)
+    if after.problem or {**after.keys, key: None} != {**before.keys, key: None}:
+        return page
+    return block + page[len(before.raw) :]
+
+
+def _dump(value: Value) -> str:
+    if isinstance(value, str):
+        if _BARE.fullmatch(value):
+            return value
+        return _UNSAFE.sub(lambda m: f"\\u{ord(m[0]):04x}", json.dumps(value, ensure_ascii=False))
+    if isinstance(value, int):
+        return json.dumps(value)
+    return f"[{', '.join(map(_dump, value))}]"

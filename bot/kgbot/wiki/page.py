@@ -1,0 +1,97 @@
+"""A page as code sees it: statements, headings, footnotes and links, with their lines."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from kgbot.wiki.frontmatter import Frontmatter
+from kgbot.wiki.links import Link
+from kgbot.wiki.source import Form
+from kgbot.wiki.statement import Citation, footnote_labels
+
+FORMAT = 1
+"""The version of pages and footnotes, which every page that kgbot starts records."""
+
+
+@dataclass(frozen=True)
+class Lines:
+    """A range of a page's lines, counted from 0, without its end."""
+
+    start: int
+    end: int
+
+
+@dataclass(frozen=True)
+class Written:
+    """A statement as it stands on a page, whoever wrote it and whether or not it is cited."""
+
+    form: Form
+    words: str
+    raw: str
+    """Its Markdown, footnote marks included."""
+    labels: tuple[str, ...]
+    citations: tuple[Citation, ...]
+    """Those of its footnotes that are citations."""
+    section: tuple[str, ...]
+    columns: tuple[str, ...]
+    credit: str
+    """The words of the line that names its source, when it stands in a block quotation."""
+    lines: Lines
+    """Its paragraph, row or block of code."""
+    container: Lines
+    """The whole list, table or quotation around those."""
+
+    @property
+    def line(self) -> int:
+        return self.lines.start + 1
+
+    @property
+    def is_bots(self) -> bool:
+        """True only while the labels fit. Once a person edits the statement, it is theirs."""
+        expected = footnote_labels(self.words, self.columns, self.credit, self.citations)
+        return bool(self.labels) and self.labels == expected
+
+
+@dataclass(frozen=True)
+class Heading:
+    level: int
+    words: str
+    section: tuple[str, ...]
+    """The headings down to and including this one. A page's title is in no section."""
+    lines: Lines
+
+
+@dataclass(frozen=True)
+class Footnote:
+    label: str
+    raw: str
+    citation: Citation | None
+    lines: Lines
+
+
+@dataclass(frozen=True)
+class Pointer:
+    """A list item that is one link and nothing more."""
+
+    raw: str
+    words: str
+    target: str
+    lines: Lines
+
+
+@dataclass(frozen=True)
+class Page:
+    frontmatter: Frontmatter
+    statements: tuple[Written, ...]
+    headings: tuple[Heading, ...]
+    footnotes: tuple[Footnote, ...]
+    pointers: tuple[Pointer, ...]
+    links: tuple[Link, ...]
+    by_label: Mapping[str, Written]
+    """The bot's statements, by their first label."""
+    length: int
+
+    @property
+    def lead(self) -> Written | None:
+        """The first cited sentence above all sections."""
+        cited = (s for s in self.statements if s.citations and not s.section)
+        return next((s for s in cited if s.form is Form.PROSE), None)

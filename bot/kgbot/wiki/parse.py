@@ -1,0 +1,223 @@
+"""Reads a page with a real Markdown parser, so that all text that a reader sees is accounted for.
+
+Whatever is not a heading, a footnote or a bare link counts as a statement, HTML included.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cache, lru_cache
+
+from markdown_it import MarkdownIt
+from markdown_it.tree import SyntaxTreeNode as Node
+from mdit_py_plugins.footnote import footnote_plugin
+
+from kgbot.wiki.frontmatter import read_frontmatter
+from kgbot.wiki.links import Link, targets_in
+from kgbot.wiki.markup import INLINE, fold, markdown_words
+from kgbot.wiki.page import Footnote, Heading, Lines, Page, Pointer, Written
+from kgbot.wiki.source import Form
+from kgbot.wiki.statement import Citation, row_words
+
+CREDIT_MARK = "— "
+
+_LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
+_ONLY_MARKS = re.compile(r"(?:\[\^[^\s\[\]]+\])+")
+
+
+def split_lines(text: str) -> list[str]:
+    """Lines with their ends. Unlike `str.splitlines`, this breaks only where Markdown does."""
+    return _LINE.findall(text)
+
+
+@lru_cache(maxsize=256)
+def parse_page(text: str) -> Page:
+    frontmatter = read_frontmatter(text)
+    body = "\n" * len(split_lines(frontmatter.raw)) + text[len(frontmatter.raw) :]
+    reader = _Reader(split_lines(text))
+    reader.read(Node(_markdown().parse(body.removeprefix("\ufeff"))).children, None)
+    defined = Counter(note.label for note in reader.footnotes)
+    cited = {n.label: n.citation for n in reader.footnotes if n.citation and defined[n.label] == 1}
+    statements = tuple(
+        replace(s, citations=tuple(cited[label] for label in s.labels if label in cited))
+        for s in reader.statements
+    )
+    return Page(
+        frontmatter,
+        statements,
+        tuple(reader.headings),
+        tuple(reader.footnotes),
+        tuple(reader.pointers),
+        tuple(reader.links),
+        {s.labels[0]: s for s in statements if s.is_bots},
+        len(reader.lines),
+    )
+
+
+@cache
+def _markdown() -> MarkdownIt:
+    parser = MarkdownIt("commonmark").enable("table").use(footnote_plugin, move_to_end=False)
+    return parser.disable(["inline", "reference"])
+
+
+@dataclass(frozen=True)
+class _Around:
+    container: Lines
+    credit: str = ""
+    form: Form = Form.PROSE
+
+
+class _Reader:
+    def __init__(self, lines: list[str]) -> None:
+        self.lines = lines
+        self.statements: list[Written] = []
+        self.headings: list[Heading] = []
+        self.footnotes: list[Footnote] = []
+        self.pointers: list[Pointer] = []
+        self.links: list[Link] = []
+        self._above: list[Heading] = []
+
+    def read(self, nodes: list[Node], outer: _Around | None) -> None:
+        caption: Node | None = None
+        for node, following in zip(nodes, [*nodes[1:], None], strict=False):
+            if node is caption:
+                continue
+            around = outer or _Around(self._lines(node))
+            match node.type:
+                case "heading":
+                    self._heading(node)
+                case "paragraph":
+                    self._paragraph(node, around)
+                case "bullet_list" | "ordered_list":
+                    form = Form.ITEM if node.type == "bullet_list" else Form.STEP
+                    for item in node.children:
+                        self.read(item.children, replace(around, form=form))
+                case "blockquote":
+                    self._quotation(node, around)
+                case "table":
+                    self._table(node, around)
+                case "fence" | "code_block":
+                    marks = following and _ONLY_MARKS.fullmatch(_inline(following))
+                    caption = following if marks else None
+                    self._code(node, caption, outer)
+                case "footnote_reference":
+                    self._footnote(node)
+                case _:
+                    raw = self._raw(self._lines(node))
+                    self._add(Form.PROSE, fold(raw), raw, (), self._lines(node), around)
+
+    def _heading(self, node: Node) -> None:
+        level, text = int(node.tag[1]), markdown_words(self._linked(node.children[0].content, node))
+        self._above = [heading for heading in self._above if heading.level < level]
+        is_title = level == 1 and not self.headings
+        section = () if is_title else (*self._section(), text)
+        self.headings.append(Heading(level, text, section, self._lines(node)))
+        self._above.append(self.headings[-1])
+
+    def _paragraph(self, node: Node, around: _Around) -> None:
+        text, lines = self._linked(_inline(node), node), self._lines(node)
+        link, target = INLINE.fullmatch(text), next(targets_in(text), None)
+        if around.form is Form.ITEM and link and target and not text.startswith("!"):
+            self.pointers.append(Pointer(text, markdown_words(text), target, lines))
+            return
+        form = around.form
+        for raw, labels in _split_at_marks(text):
+            self._add(form, markdown_words(raw), raw, labels, lines, around)
+            form = Form.PROSE
+
+    def _quotation(self, node: Node, around: _Around) -> None:
+        children = node.children
+        last = _inline(children[-1]) if len(children) > 1 else ""
+        if last.startswith(CREDIT_MARK) and not _labels(last):
+            before = len(self.statements)
+            credit = markdown_words(last.removeprefix(CREDIT_MARK))
+            self.read(children[:-1], _Around(around.container, credit))
+            if any(statement.credit == credit for statement in self.statements[before:]):
+                self._linked(last, children[-1])
+                return
+            children = children[-1:]
+        self.read(children, _Around(around.container))
+
+    def _table(self, node: Node, around: _Around) -> None:
+        header, *rows = (row for part in node.children for row in part.children)
+        columns = tuple(markdown_words(cell) for cell in self._cells(header))
+        for row in rows or [header]:
+            cells, lines = self._cells(row), self._lines(row)
+            text = row_words([markdown_words(cell) for cell in cells])
+            labels = tuple(label for cell in cells for label in _labels(cell))
+            self._add(Form.ROW, text, self._raw(lines), labels, lines, around, columns)
+
+    def _cells(self, row: Node) -> list[str]:
+        return [self._linked(cell.children[0].content, row) for cell in row.children]
+
+    def _code(self, node: Node, caption: Node | None, outer: _Around | None) -> None:
+        lines = Lines(self._lines(node).start, self._lines(caption or node).end)
+        labels = _labels(_inline(caption)) if caption else ()
+        code = node.content.removesuffix("\n")
+        self._add(Form.CODE, code, self._raw(lines), labels, lines, outer or _Around(lines))
+
+    def _footnote(self, node: Node) -> None:
+        lines = self._lines(node)
+        text = self._linked(_inline(node.children[0]), node) if node.children else ""
+        citation = Citation.parse(text) if len(node.children) == 1 else None
+        self.footnotes.append(Footnote(node.meta["label"], self._raw(lines), citation, lines))
+
+    def _add(
+        self,
+        form: Form,
+        text: str,
+        raw: str,
+        labels: tuple[str, ...],
+        lines: Lines,
+        around: _Around,
+        columns: tuple[str, ...] = (),
+    ) -> None:
+        section, credit = self._section(), around.credit
+        self.statements.append(
+            Written(form, text, raw, labels, (), section, columns, credit, lines, around.container)
+        )
+
+    def _section(self) -> tuple[str, ...]:
+        return self._above[-1].section if self._above else ()
+
+    def _linked(self, markdown: str, node: Node) -> str:
+        line = self._lines(node).start + 1
+        self.links.extend(Link(target, line) for target in targets_in(markdown))
+        return markdown
+
+    def _lines(self, node: Node) -> Lines:
+        assert node.map is not None
+        start, end = node.map[0], min(node.map[1], len(self.lines))
+        while end > start + 1 and not self.lines[end - 1].strip():
+            end -= 1
+        return Lines(start, end)
+
+    def _raw(self, lines: Lines) -> str:
+        return "".join(self.lines[lines.start : lines.end]).rstrip("\r\n")
+
+
+def _inline(node: Node) -> str:
+    return node.children[0].content if node.type == "paragraph" else ""
+
+
+def _labels(markdown: str) -> tuple[str, ...]:
+    return tuple(match["label"] for match in INLINE.finditer(markdown) if match["label"])
+
+
+def _split_at_marks(markdown: str) -> Iterator[tuple[str, tuple[str, ...]]]:
+    """A statement runs up to its footnote marks. What follows the last of them is uncited."""
+    start = end = 0
+    labels: list[str] = []
+    for match in INLINE.finditer(markdown):
+        if not match["label"]:
+            continue
+        if labels and match.start() != end:
+            yield markdown[start:end].strip(), tuple(labels)
+            start, labels = end, []
+        labels.append(match["label"])
+        end = match.end()
+    if labels:
+        yield markdown[start:end].strip(), tuple(labels)
+    if markdown[end:].strip():
+        yield markdown[end:].strip(), ()

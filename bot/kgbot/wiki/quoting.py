@@ -1,0 +1,75 @@
+"""How statements on pages stand to the sources that they cite."""
+
+from collections.abc import Mapping
+
+from kgbot.wiki.diff import PageChange
+from kgbot.wiki.markup import fold, words
+from kgbot.wiki.page import Written
+from kgbot.wiki.provenance import credit_words
+from kgbot.wiki.source import HEADING_JOINT, Document, Form, Sentence
+from kgbot.wiki.statement import Citation, Statement, sentences_by_citation
+
+
+class Sources:
+    """Sources as they were read from a commit, by path."""
+
+    def __init__(self, documents: Mapping[str, Document]) -> None:
+        self.documents = documents
+        self._true = {
+            citation: sentence
+            for path, document in documents.items()
+            for citation, sentence in sentences_by_citation(path, document).items()
+        }
+
+    def sentence(self, citation: Citation) -> Sentence | None:
+        """`None` unless the source has that very sentence, at that place, under that heading."""
+        return self._true.get(citation)
+
+    def sentences(self, statement: Written) -> tuple[Sentence, ...]:
+        """Empty unless every one of the statement's footnotes is a true citation."""
+        found = tuple(filter(None, map(self.sentence, statement.citations)))
+        return found if len(found) == len(statement.labels) else ()
+
+    def is_verbatim(self, statement: Written) -> bool:
+        """Whole sentences, a row under its own header, or code byte for byte."""
+        cited = self.sentences(statement)
+        if len(cited) != 1:
+            prose = all(s.form not in (Form.CODE, Form.ROW) for s in cited)
+            joined = fold(" ".join(words(s.plain) for s in cited))
+            return bool(cited) and prose and not statement.columns and statement.words == joined
+        own = Statement.quoting("", cited[0])
+        return (
+            statement.words == own.words
+            and statement.columns == tuple(map(words, own.columns))
+            and (statement.form is Form.CODE) == (own.form is Form.CODE)
+        )
+
+    def is_attributed(self, change: PageChange, statement: Written) -> bool:
+        """Shown with its source and heading, so that a rejected idea does not read as fact."""
+        section = HEADING_JOINT.join(statement.section).casefold()
+        return bool(self.sentences(statement)) and all(
+            statement.credit == credit_words(self.documents[c.path], c.heading)
+            if statement.credit
+            else c.path == change.entry.source_path and section == c.heading.casefold()
+            for c in statement.citations
+        )
+
+    def is_outdated(self, statement: Written) -> bool:
+        """Its source was read, and no longer says that there, or has another name or standing."""
+        for citation in statement.citations:
+            document = self.documents.get(citation.path)
+            if document and not (self.sentence(citation) and credit_fits(statement, document)):
+                return True
+        return False
+
+    def chosen_removals(self, change: PageChange) -> tuple[Written, ...]:
+        """The removals that are somebody's judgement, and so need a review."""
+        kept = {statement.words for statement in change.added}
+        return tuple(s for s in change.removed if s.words not in kept and not self.is_outdated(s))
+
+
+def credit_fits(statement: Written, document: Document) -> bool:
+    """True also of a statement that has no credit line."""
+    return not statement.credit or f"{statement.credit}, ".startswith(
+        f"{credit_words(document, '')}, "
+    )

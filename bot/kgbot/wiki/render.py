@@ -1,0 +1,257 @@
+"""Plays a change set on a wiki. The same change set, wiki and date always give the same text."""
+
+import posixpath
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from kgbot.wiki import editing
+from kgbot.wiki.changes import Add, ChangeSet, Relate, Retire, Revise, Topic
+from kgbot.wiki.diff import PageChange, changed_pages
+from kgbot.wiki.frontmatter import Value, read_frontmatter, set_key, write_frontmatter
+from kgbot.wiki.index import updated_index
+from kgbot.wiki.layout import PageType
+from kgbot.wiki.links import page_link, path_key
+from kgbot.wiki.log import LogEntry, appended_log
+from kgbot.wiki.markup import escape, markdown_words, words
+from kgbot.wiki.names import name_key, short_hash, slug
+from kgbot.wiki.page import FORMAT, Lines, Page, Written
+from kgbot.wiki.parse import parse_page
+from kgbot.wiki.provenance import credit_line, source_keys, source_line
+from kgbot.wiki.snapshot import Snapshot, entry_of
+from kgbot.wiki.source import Form
+from kgbot.wiki.statement import Statement
+from kgbot.wiki.typeset import Typesetter, labels_of, marks
+
+
+@dataclass(frozen=True)
+class Rendering:
+    files: Mapping[str, str]
+    """Every file that changes, the index and the log included."""
+    pages: tuple[PageChange, ...]
+    slug: str
+    origins: Mapping[tuple[str, str], tuple[int, int]]
+    """For a page and a label that was added or removed, the edit and its statement's position."""
+
+
+def render(base: Snapshot, changes: ChangeSet, domain: str, date: str) -> Rendering:
+    pages = _Pages(base, changes, domain, date)
+    pages.play()
+    layout = base.layout
+    changed = changed_pages(base, replace(base, texts={**base.texts, **pages.texts}))
+    files = {change.path: pages.texts[change.path] for change in changed}
+    subject = slug(posixpath.basename(pages.own).removesuffix(".md"))
+    counts = sum(len(c.added) for c in changed), sum(len(c.removed) for c in changed)
+    index = updated_index(layout, base.texts.get(layout.index), changed, date)
+    files[layout.log] = appended_log(
+        layout, base.texts.get(layout.log), changes, LogEntry(date, subject), list(files), counts
+    )
+    if index != base.texts.get(layout.index):
+        files[layout.index] = index
+    return Rendering(files, changed, subject, pages.origins)
+
+
+class _Pages:
+    def __init__(self, base: Snapshot, changes: ChangeSet, domain: str, date: str) -> None:
+        self._base, self._changes, self._domain, self._date = base, changes, domain, date
+        self._layout = base.layout
+        self._taken = {path_key(path) for path in base.paths}
+        self._names: dict[str, str] = {}
+        self._fed: dict[str, None] = {}
+        self.texts: dict[str, str] = {}
+        self.origins: dict[tuple[str, str], tuple[int, int]] = {}
+        self.own = self._own_page()
+
+    def play(self) -> None:
+        edits = self._changes.edits
+        paths = {n: self._page_for(e.topic) for n, e in enumerate(edits) if isinstance(e, Add)}
+        related = [pair for e in edits if isinstance(e, Relate) if (pair := self._pair(e))]
+        self._linkable = {
+            name: path
+            for path in dict.fromkeys([*paths.values(), *(other for _, other in related)])
+            for name in entry_of(path, self._text(path)).names
+            if path != self.own
+        }
+        for number, edit in enumerate(edits):
+            match edit:
+                case Add():
+                    self._add(number, paths[number], edit)
+                case Revise() | Retire():
+                    self._alter(number, edit)
+        for path, other in related:
+            self._point(path, other)
+            self._point(other, path)
+        for path in self._fed:
+            self._point(self.own, path)
+            self._point(path, self.own)
+        for path, text in self.texts.items():
+            if text != self._base.texts.get(path):
+                self.texts[path] = set_key(text, "last_updated", self._date)
+
+    def _text(self, path: str) -> str:
+        return self.texts[path] if path in self.texts else self._base.texts.get(path, "")
+
+    def _own_page(self) -> str:
+        provenance = self._changes.provenance
+        keys = source_keys(provenance)
+        entry = self._base.source_pages.get(provenance.source.path)
+        if entry is None:
+            name = posixpath.splitext(posixpath.basename(provenance.source.path))[0]
+            path = self._start(self._changes.own_topic, name, provenance.source.path, keys)
+            line = source_line(read_frontmatter(self.texts[path]), path)
+            self.texts[path] += f"\n{line}\n"
+            return path
+        text = self._base.texts[entry.path]
+        old_line = source_line(read_frontmatter(text), entry.path)
+        for key, value in keys.items():
+            text = set_key(text, key, value)
+        line = source_line(read_frontmatter(text), entry.path)
+        self.texts[entry.path] = text.replace(f"\n{old_line}", f"\n{line}", 1)
+        return entry.path
+
+    def _start(self, topic: Topic, name: str, salt: str, more: Mapping[str, Value]) -> str:
+        stem = f"{self._layout.folders[topic.type]}/{slug(name)}"
+        while path_key(f"{stem}.md") in self._taken:
+            stem += f"-{short_hash(salt)}"
+        path = f"{stem}.md"
+        self._taken.add(path_key(path))
+        keys: dict[str, Value] = {
+            "title": topic.title,
+            "type": topic.type.value,
+            "domain": self._domain,
+            "aliases": [],
+            "tags": [],
+            "maturity": "draft",
+            "last_updated": self._date,
+            "private": False,
+            **more,
+            "kgbot_format": FORMAT,
+        }
+        self.texts[path] = f"{write_frontmatter(keys)}\n# {escape(topic.title)}\n"
+        return path
+
+    def _find(self, names: Sequence[str]) -> str | None:
+        for name in names:
+            if path := self._names.get(name_key(name)):
+                return path
+            if entry := self._base.topic([name]):
+                return entry.path
+        return None
+
+    def _page_for(self, topic: Topic) -> str:
+        if topic.type is PageType.SOURCE:
+            return self.own
+        names = (topic.title, *topic.aliases)
+        path = self._find(names) or self._start(topic, topic.title, topic.title, {})
+        self._names |= {name_key(name): path for name in names if self._find([name]) is None}
+        return path
+
+    def _pair(self, edit: Relate) -> tuple[str, str] | None:
+        path, other = self._find([edit.title]), self._find([edit.other])
+        return (path, other) if path and other and path != other else None
+
+    def _typesetter(self, path: str) -> Typesetter:
+        targets = {link.target for link in parse_page(self._text(path)).links}
+        topics = self._linkable.items()
+        unlinked = {n: to for n, to in topics if self._layout.link_target(to) not in targets}
+        return Typesetter(self._layout, path, unlinked)
+
+    def _add(self, number: int, path: str, edit: Add) -> None:
+        credit = ""
+        if edit.credited:
+            heading = edit.statements[0].citations[0].heading
+            credit = credit_line(self._layout, self._changes.provenance, self.own, heading, path)
+        fresh = dict(_not_yet_said(parse_page(self._text(path)), edit, markdown_words(credit)))
+        if not fresh:
+            return
+        block = self._typesetter(path).passage(list(fresh.values()), credit)
+        last = self._layout.related_heading
+        self.texts[path] = editing.append_to_section(self._text(path), edit.section, block, last)
+        for position, statement in fresh.items():
+            self._cite(path, statement, markdown_words(credit), (number, position))
+        self._name(path, edit.topic)
+
+    def _cite(self, path: str, statement: Statement, credit: str, origin: tuple[int, int]) -> None:
+        labels = labels_of(statement, credit)
+        notes = [c.footnote(x, path) for x, c in zip(labels, statement.citations, strict=True)]
+        self.texts[path] = editing.append_footnotes(self.texts[path], notes)
+        self.origins[path, labels[0]] = origin
+        if path != self.own:
+            self._fed[path] = None
+
+    def _name(self, path: str, topic: Topic) -> None:
+        """Gives the page those of a topic's names and tags that it lacks and that are free."""
+        text = self.texts[path]
+        entry = entry_of(path, text)
+        known = {name_key(name) for name in entry.names}
+        offered = () if path == self.own else (topic.title, *topic.aliases)
+        names = {name_key(n): n for n in offered if self._find([n]) == path}
+        if aliases := [name for key, name in names.items() if key not in known]:
+            text = set_key(text, "aliases", [*entry.aliases, *aliases])
+        if topic.tags and path not in self._base.texts and not read_frontmatter(text).texts("tags"):
+            text = set_key(text, "tags", topic.tags)
+        self.texts[path] = text
+
+    def _alter(self, number: int, edit: Revise | Retire) -> None:
+        path, text = edit.path, self._text(edit.path)
+        old = parse_page(text).by_label.get(edit.label)
+        if old is None:
+            return
+        self.origins[path, edit.label] = (number, 0)
+        changed = self._in_place(path, old, edit.statement) if isinstance(edit, Revise) else None
+        if isinstance(edit, Revise) and changed is not None:
+            self.texts[path] = editing.remove_footnotes(changed, old.labels)
+            self._cite(path, edit.statement, old.credit, (number, 0))
+            return
+        self.texts[path] = editing.remove_statement(text, old)
+        if isinstance(edit, Revise):
+            topic = Topic(entry_of(path, text).title, PageType.CONCEPT)
+            self._add(number, path, Add(topic, old.section, (edit.statement,)))
+
+    def _in_place(self, path: str, old: Written, new: Statement) -> str | None:
+        """The page with `new` standing where `old` stood, if it can stand there."""
+        text, labels = self._text(path), labels_of(new, old.credit)
+        if labels[0] in parse_page(text).by_label:
+            return None
+        if new.words == old.words and tuple(map(words, new.columns)) == old.columns:
+            return editing.replace_within(text, old.lines, marks(old.labels), marks(labels))
+        if old.credit or old.form is Form.CODE or (old.form is Form.ROW) != bool(new.cells):
+            return None
+        setter = self._typesetter(path)
+        raw = setter.row(new, marks(labels)) if new.cells else setter.line(new, marks(labels))
+        return editing.replace_within(text, old.lines, old.raw, raw)
+
+    def _point(self, path: str, to: str) -> None:
+        text, target = self._text(path), self._layout.link_target(to)
+        page, section = parse_page(text), [self._layout.related_heading]
+        resolve = self._base.resolver.resolve
+        if any(p.target == target or resolve(p.target, path) == to for p in page.pointers):
+            return
+        item = f"- {page_link(self._layout, to, entry_of(to, self._text(to)).title, path)}"
+        heading = editing.find_section(page, section)
+        start = heading.lines.end if heading else page.length
+        end = next((h.lines.start for h in page.headings if h.lines.start >= start), page.length)
+        ends = [p.lines.end for p in page.pointers if start <= p.lines.start < end]
+        if ends:
+            self.texts[path] = editing.splice(text, Lines(ends[-1], ends[-1]), [item])
+        else:
+            self.texts[path] = editing.append_to_section(text, section, [item], "")
+
+
+def _not_yet_said(page: Page, edit: Add, credit: str) -> Iterator[tuple[int, Statement]]:
+    """Leaves out repeats, but never part of a paragraph or of the list that a sentence opens."""
+    units: list[list[tuple[int, Statement]]] = []
+    for position, statement in enumerate(edit.statements):
+        if not units or (statement.form is Form.PROSE and statement.opens):
+            units.append([])
+        units[-1].append((position, statement))
+    section = tuple(words(title).casefold() for title in edit.section)
+    here = {s.words for s in page.statements if tuple(map(str.casefold, s.section)) == section}
+    cited = {(s.words, c.heading) for s in page.statements for c in s.citations}
+    labels = set(page.by_label)
+    for unit in units:
+        if all(s.words in here or (s.words, s.citations[0].heading) in cited for _, s in unit):
+            continue
+        for position, statement in unit:
+            if (label := labels_of(statement, credit)[0]) not in labels:
+                labels.add(label)
+                yield position, statement
