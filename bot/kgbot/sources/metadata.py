@@ -1,0 +1,66 @@
+"""What a source says about itself: its title, number, date, standing and origin."""
+
+import datetime
+import re
+from dataclasses import dataclass, field
+
+from kgbot.sources.characters import label
+from kgbot.wiki.source import Document, Origin, Sentence
+
+MAX_TITLE = 120
+MAX_NAME = 60
+MAX_STATUS = 30
+
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
+_DATES = (
+    re.compile(r"(?P<year>\d{4})[-/.](?P<month>\d\d?)[-/.](?P<day>\d\d?)(?!\d)"),
+    re.compile(rf"(?:[a-z]+,? )?{_DAY}[- .]+(?P<month>[a-z]{{3,9}})[-,. ]+(?P<year>\d{{4}})"),
+    re.compile(rf"(?:[a-z]+,? )?(?P<month>[a-z]{{3,9}})\.? {_DAY},? (?P<year>\d{{4}})"),
+    re.compile(r"(?P<day>\d\d?)\.(?P<month>\d\d?)\.(?P<year>\d{4})"),
+)
+
+
+@dataclass
+class Metadata:
+    fields: dict[str, str] = field(default_factory=dict)
+    series: str = ""
+    """Such as `PEP 427`."""
+    origin: Origin = Origin.DOCUMENT
+
+    def add(self, name: str, value: str) -> None:
+        """A field of a header block. The first can number the source within a series."""
+        numbers = re.fullmatch(r"[A-Z]{2,8}", name) and re.fullmatch(r"[0-9]{1,6}", value)
+        if numbers and not self.fields and name not in ("ID", "DATE", "YEAR", "VERSION", "PAGES"):
+            self.series = f"{name} {int(value)}"
+        self.fields.setdefault(name.lower(), value)
+
+    @property
+    def title(self) -> str:
+        return self.fields.get("title") or self.fields.get("subject", "")
+
+    def document(self, title: str, sentences: tuple[Sentence, ...]) -> Document:
+        if self.series and not re.match(rf"{self.series}\b", title):
+            title = f"{self.series}: {title}" if title else self.series
+        dates = (iso_date(self.fields.get(key, "")) for key in ("date", "published", "created"))
+        return Document(
+            title=label(title.replace("`", ""), MAX_TITLE),
+            name=self.series,
+            sentences=sentences,
+            date=next(filter(None, dates), ""),
+            status=label(self.fields.get("status", "").replace("`", ""), MAX_STATUS),
+            origin=self.origin,
+        )
+
+
+def iso_date(text: str) -> str:
+    """Empty for what is no date, or could be two: `01/02/2024`."""
+    for pattern in _DATES:
+        if match := pattern.match(label(text, 60).lower().lstrip("[")):
+            month = match["month"]
+            try:
+                number = int(month) if month.isdigit() else _MONTHS.index(month[:3]) + 1
+                return datetime.date(int(match["year"]), number, int(match["day"])).isoformat()
+            except ValueError:
+                continue
+    return ""
