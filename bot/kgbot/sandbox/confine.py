@@ -16,6 +16,8 @@ from kgbot.sandbox.view import View
 
 _PR_SET_PDEATHSIG = 1
 _PR_SET_DUMPABLE = 4
+_CAPABILITY_VERSION_3 = 0x20080522
+_CAP_DAC_OVERRIDE, _CAP_DAC_READ_SEARCH = 1, 2
 _LIBRARIES = {"c": "libc.so.6", "m": "libm.so.6", "seccomp": "libseccomp.so.2"}
 # Python, bubblewrap and macOS each add one of these to an environment that was empty.
 _ADDED_VARIABLES = ("LC_CTYPE", "PWD", "__CF_USER_TEXT_ENCODING")
@@ -36,6 +38,7 @@ def confine(mechanism: Mechanism, view: View, *, gpu: bool, memory_mb: int | Non
         ctypes.util.find_library = lambda name: _LIBRARIES.get(name)
         if mechanism is Mechanism.LANDLOCK:
             landlock.restrict_files(view, gpu=gpu)
+        _drop_capabilities()
         seccomp.restrict_calls(gpu=gpu)
 
 
@@ -64,6 +67,18 @@ def _never_dump_core(gpu: bool) -> None:
     else:
         _lower(resource.RLIMIT_CORE, 0)
         _prctl(_PR_SET_DUMPABLE, 0)
+
+
+def _drop_capabilities() -> None:
+    """A child of root keeps only the right to read its view, whoever owns the files in it."""
+    libc = ctypes.CDLL(None, use_errno=True)
+    header = (ctypes.c_uint32 * 2)(_CAPABILITY_VERSION_3, 0)
+    sets = (ctypes.c_uint32 * 6)()  # Effective, permitted, inheritable: low words, then high.
+    if libc.capget(header, sets) == 0:
+        kept = sets[0] & (1 << _CAP_DAC_OVERRIDE | 1 << _CAP_DAC_READ_SEARCH)
+        if not any(sets) or libc.capset(header, (ctypes.c_uint32 * 6)(kept, kept)) == 0:
+            return
+    raise OSError(ctypes.get_errno(), "capabilities could not be dropped")
 
 
 def _lower(limit: int, value: int) -> None:

@@ -5,6 +5,9 @@ from pathlib import Path
 
 from kgbot.sandbox.view import View
 
+# All of /proc/self would also tell of the machine's mounts and connections.
+_OWN_FACTS = ("maps", "stat", "statm", "status")
+
 
 def restrict_files(view: View, *, gpu: bool) -> None:
     """Not strict: the seccomp filter covers the rights that older kernels do not know."""
@@ -18,7 +21,8 @@ def restrict_files(view: View, *, gpu: bool) -> None:
             os.open(path, os.O_PATH)
         rules.add_path_rule(path, access=access | AccessFs.READ_DIR if path.is_dir() else access)
 
-    for path in (*view.read, Path("/proc/self")):
+    own = [Path("/proc/self")] if gpu else [Path("/proc/self", name) for name in _OWN_FACTS]
+    for path in (*view.read, *own):
         allow(path, AccessFs.READ_FILE)
     for path in view.devices:
         allow(path, AccessFs.READ_FILE | AccessFs.WRITE_FILE | AccessFs.IOCTL_DEV)

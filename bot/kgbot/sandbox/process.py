@@ -29,7 +29,7 @@ class Process:
         self._mechanism = mechanism
         self._memory_mb = profile.memory_mb
         self._stopping = threading.Event()
-        self._looking = threading.Lock()
+        self._looking = threading.RLock()  # The collector may call `stop` on the watching thread.
         self._told = b""
         with ExitStack() as kept, ExitStack() as passed:
             stdin, requests = _pipe(passed, kept)

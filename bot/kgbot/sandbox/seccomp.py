@@ -70,7 +70,7 @@ class _Bits(NamedTuple):
 
 
 def restrict_calls(*, gpu: bool) -> None:
-    import pyseccomp
+    import pyseccomp  # type: ignore[import-untyped, unused-ignore]
 
     rules = pyseccomp.SyscallFilter(pyseccomp.ERRNO(DENIED))
     for name, *conditions in _allowed(gpu):

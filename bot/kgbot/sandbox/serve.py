@@ -59,7 +59,7 @@ def _confine(orders: Mapping[str, Any]) -> list[str]:
 
 
 def _load(frame: Frame) -> Entry:
-    sys.meta_path.append(_Located(frame.value))
+    sys.meta_path.insert(0, _Located(frame.value))
     module, _, function = frame.name.partition(":")
     entry: Entry = getattr(import_module(module), function)
     return entry

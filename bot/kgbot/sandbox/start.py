@@ -89,6 +89,8 @@ def _exchange(process: Process, frame: Frame, expected: Kind) -> Frame:
     except (Junk, Oversized):
         raise CannotStart("it sent junk") from None
     if reply.kind is Kind.FAULT:
+        if reply.name == MemoryError.__name__:
+            raise CannotStart("it needs more memory than its limit")
         raise CannotStart(f"{reply.name}: {reply.value}")
     if reply.kind is not expected:
         raise CannotStart("it sent junk")
