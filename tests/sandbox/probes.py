@@ -13,6 +13,7 @@ import sys
 import threading
 import time
 from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from enum import Enum
@@ -176,6 +177,20 @@ class Actions:
         thread.start()
         thread.join()
         return results[0]
+
+    def start_like_cuda(self, _):
+        """What NVIDIA's driver is reported to do besides opening its devices."""
+        with ThreadPoolExecutor(1) as pool:
+            thread = pool.submit(threading.get_native_id).result()
+            Path(f"/proc/self/task/{thread}/comm").write_text("cuda-events")
+        os.ftruncate(os.memfd_create("cuda"), 4096)
+        with socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET) as server:
+            server.bind("")
+            server.listen()
+        return "started"
+
+    def capabilities(self, _):
+        return int(self.read("/proc/self/status").partition("CapPrm:")[2].split()[0], 16)
 
     def load(self, module):
         return __import__(module).__name__

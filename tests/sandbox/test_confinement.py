@@ -191,6 +191,17 @@ def test_a_gpu_child_gets_only_the_variables_that_select_a_card(confining, monke
         assert act(child, "limit", "RLIMIT_AS") == "-1"
 
 
+@pytest.mark.parametrize(("gpu", "outcome"), [(True, "started"), (False, DENIED)])
+def test_only_a_gpu_child_may_do_what_cuda_does_as_it_starts(confining, gpu, outcome):
+    with Child(profile(gpu=gpu), confining) as child:
+        assert act(child, "start_like_cuda") == outcome
+
+
+def test_a_child_of_root_keeps_no_capability_but_reading_its_view(confining):
+    with Child(profile(), confining) as child:
+        assert int(act(child, "capabilities")) & ~0b110 == 0
+
+
 def test_a_model_behind_symlinks_is_readable_but_its_neighbours_are_not(confining, tmp_path):
     for folder in ("disk/blobs", "disk/snapshots"):
         (tmp_path / folder).mkdir(parents=True)

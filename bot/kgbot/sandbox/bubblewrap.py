@@ -1,6 +1,7 @@
 """The bubblewrap command that shows a child its view and nothing else."""
 
 import shutil
+import stat
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -25,9 +26,19 @@ def wrapper(view: View, *, gpu: bool, info_descriptor: int) -> list[str]:
     for path in view.devices:
         command += ["--dev-bind", str(path), str(path)]
     command += ["--proc", "/proc"]
-    if not gpu:  # CUDA names its threads by writing there.
+    if gpu:  # CUDA names its threads by writing under /proc/self.
+        for path in _kernel_settings():
+            command += ["--ro-bind-try", str(path), str(path)]
+    else:
         command += ["--remount-ro", "/proc"]
     return [*command, "--remount-ro", "/", "--chdir", "/", "--"]
+
+
+def _kernel_settings() -> Iterator[Path]:
+    """What root could write to in /proc even with no capabilities, its own process aside."""
+    for path in sorted(Path("/proc").glob("[a-z]*")):
+        if not path.is_symlink() and (path.is_dir() or path.stat().st_mode & stat.S_IWUSR):
+            yield path
 
 
 def _outermost(paths: Iterable[Path]) -> set[Path]:

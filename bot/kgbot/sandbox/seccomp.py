@@ -39,13 +39,15 @@ _ITSELF = """
     sched_getparam sched_getscheduler sched_get_priority_min sched_get_priority_max
     uname sysinfo getrandom time gettimeofday clock_gettime clock_gettime64 clock_getres
 """
-# CUDA listens on a local socket as it starts. It can neither connect, accept nor send.
-_GPU = "bind listen getsockname getsockopt setsockopt"
+# As it starts, CUDA makes a file in memory and listens on a local socket. Nothing here lets it
+# connect, accept or send.
+_GPU = "memfd_create ftruncate bind listen getsockname getsockopt setsockopt"
 
 _INT = 0xFFFF_FFFF
 _ALL = 0xFFFF_FFFF_FFFF_FFFF
 _CLONE_THREAD = 0x10000
 _AF_UNIX = 1
+_F_ADD_SEALS = 1033
 _PR_SET_NAME, _PR_GET_NAME, _PR_CAPBSET_READ, _PR_SET_VMA = 15, 16, 23, 0x53564D41
 # `F_SETOWN` and `FIOASYNC` are left out because they aim signals at other processes.
 _FCNTLS = (
@@ -103,6 +105,7 @@ def _allowed(gpu: bool) -> Iterator[tuple[str, *tuple[_Bits, ...]]]:
     for request in _IOCTLS:
         yield "ioctl", _Bits(1, _INT, request)
     if gpu:
+        yield "fcntl", _Bits(1, _INT, _F_ADD_SEALS)
         yield "socket", _Bits(0, _INT, _AF_UNIX)
         for family in range(256):
             if family not in _NOT_GPU_IOCTL_FAMILIES:
