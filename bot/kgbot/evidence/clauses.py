@@ -1,0 +1,231 @@
+"""Clauses and their stance, so that a "not" is only ever compared with the claim that it denies."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+from kgbot.evidence import markers
+from kgbot.evidence.markers import Force, Reach
+from kgbot.evidence.words import (
+    AUXILIARIES,
+    FUNCTION_WORDS,
+    Token,
+    folded_at,
+    stem,
+    tokenise,
+    uncontract,
+    vocabulary,
+)
+
+_STOPS = frozenset(".!?。।؟")
+_PAUSES = frozenset(",;:()—–、،")
+_CONTINUES = vocabulary(", and or ( ) : 、")
+_CONJUNCTIONS = vocabulary("""
+    and but because while whereas although though if when whenever unless which so however since
+    aber sondern und weil wenn mais et pero но 但
+""")
+_NOT_A_DENIAL = vocabulary("only just merely matter doubt least nur")
+_COMPARATIVES = vocabulary("more less fewer later earlier greater")
+_DUTY_VERBS = vocabulary("need needs have has had")
+# What a cell's "No" denies is in its column header, which is not in the row.
+_ANSWER_CELL = re.compile(r"(?<=\| )(?:no|none|n/a)(?= \||$)", re.IGNORECASE)
+_LONGEST_CLAUSE = 60  # Tokens. Text without punctuation is cut, to keep the work linear.
+
+
+@dataclass(frozen=True, slots=True)
+class Marker:
+    word: str
+    head: str
+    """The stem that it bears on: the next one in its clause, or else the one before."""
+    kinds: frozenset[Force | Reach] = frozenset()
+
+
+@dataclass(frozen=True, slots=True)
+class Clause:
+    sentence: int
+    stems: frozenset[str]
+    words: frozenset[str]
+    subject: frozenset[str]
+    negations: tuple[Marker, ...]
+    forces: tuple[Marker, ...]
+    reaches: tuple[Marker, ...]
+    hedged_denial: bool
+    """It has a negation of unclear scope, or may lie in the scope of an earlier clause's."""
+
+
+def read_clauses(text: str, language: str, first_sentence: int = 0) -> list[Clause]:
+    clauses: list[Clause] = []
+    text = uncontract(_ANSWER_CELL.sub("absent", text))
+    for sentence, link, tokens in _split(_asides_last(tokenise(text))):
+        clause = _read(first_sentence + sentence, tokens, language)
+        if clauses and clauses[-1].sentence == clause.sentence:
+            clause = _continued(clauses[-1], clause, link, tokens)
+        clauses.append(clause)
+    return clauses
+
+
+def _split(tokens: list[Token]) -> Iterator[tuple[int, str, list[Token]]]:
+    """Each clause with its sentence's number and the word or mark that leads into it."""
+    sentence, link, in_code = 0, "", False
+    clause: list[Token] = []
+    for index, token in enumerate(tokens):
+        if token.text == "`":
+            in_code ^= folded_at(tokens, index - 1) != "`"
+            continue
+        touches = index + 1 < len(tokens) and tokens[index + 1].start == token.end
+        stop = token.text in _STOPS and not (touches and token.text.isascii())
+        pause = token.text in _PAUSES or token.folded in _CONJUNCTIONS
+        pause = pause or (token.text == "-" and not touches)
+        if ((stop or pause) and not in_code) or len(clause) == _LONGEST_CLAUSE:
+            if clause:
+                yield sentence, link, clause
+            sentence, link, clause = sentence + stop, token.folded, []
+        if token.text[0].isalnum() and (not pause or token.folded == "unless"):
+            # Code is only ever a thing spoken of, even `not` and `None`.
+            clause.append(Token("`", token.folded, token.start) if in_code else token)
+    if clause:
+        yield sentence, link, clause
+
+
+def _asides_last(tokens: list[Token]) -> list[Token]:
+    """Move what is in brackets to the end of its sentence, so that it cuts no clause in two."""
+    ordered: list[Token] = []
+    asides: list[Token] = []
+    depth = 0
+    for index, token in enumerate(tokens):
+        if depth or token.text == "(":
+            depth += (token.text == "(") - (token.text == ")")
+            asides.append(token)
+            continue
+        if token.text in _STOPS and not (
+            index + 1 < len(tokens) and tokens[index + 1].start == token.end
+        ):
+            ordered += asides
+            asides = []
+        ordered.append(token)
+    return ordered + asides
+
+
+def _continued(earlier: Clause, clause: Clause, link: str, tokens: list[Token]) -> Clause:
+    """What a clause leaves unsaid because the one before has said it."""
+    if tokens[0].folded in AUXILIARIES or tokens[0].folded in ("not", "never"):
+        clause = replace(clause, stems=clause.stems | earlier.subject, subject=earlier.subject)
+    if link in _CONTINUES and clause.words.isdisjoint(AUXILIARIES):
+        denied = earlier.hedged_denial or bool(earlier.negations)
+        clause = replace(clause, hedged_denial=clause.hedged_denial or denied)
+    return clause
+
+
+def _read(sentence: int, tokens: list[Token], language: str) -> Clause:
+    words = [token.folded for token in tokens]
+    negators = {i for i in range(len(words)) if _denies(tokens, i, language)}
+    modals = [i for i in range(len(words)) if _is_modal(tokens, i)]
+    quantifiers = [i for i in range(len(words)) if _is_quantifier(tokens, i)]
+    marked = {*negators, *modals, *quantifiers}
+    bases = {i: base for i, word in enumerate(words) if i not in marked and (base := _base(word))}
+    stems = {
+        i: stem(bases.get(i, word))
+        for i, word in enumerate(words)
+        if i not in marked and word not in FUNCTION_WORDS
+    }
+
+    def head(index: int) -> str:
+        later = [i for i in stems if i >= index]
+        firm = [i for i in later if i in bases or not _is_adverb(words[i])] or later
+        return stems[firm[0]] if firm else next(reversed(stems.values()), "")
+
+    hedged = any(word in ("not", "no") and i not in negators for i, word in enumerate(words))
+    forces = []
+    for index in modals:
+        near = {i for i in negators if i != index and -3 <= i - index <= 2}
+        kinds = _force(words, index, bool(near), bool(negators - {index}))
+        forces.append(Marker(_phrase(words, index, near), head(index), kinds))
+        if near and words[index] in markers.LIFTED_BY_NEGATION | {"optional"}:
+            negators, hedged = negators - near - {index}, True
+    reaches = [Marker(words[i], head(i), _reach(words[i])) for i in quantifiers]
+    verb = next((i for i, word in enumerate(words) if word in AUXILIARIES), 1)
+    return Clause(
+        sentence=sentence,
+        stems=frozenset(stems.values()),
+        words=frozenset(words),
+        subject=frozenset(root for i, root in stems.items() if i < verb),
+        negations=tuple(Marker(words[i], head(i)) for i in sorted({*negators, *bases})),
+        forces=tuple(forces),
+        reaches=tuple(reaches),
+        hedged_denial=hedged,
+    )
+
+
+def _denies(tokens: list[Token], index: int, language: str) -> bool:
+    token, following = tokens[index], folded_at(tokens, index + 1)
+    if token.text == "`" or not markers.is_negator(token.folded, language):
+        return False
+    if token.text == "None":
+        return following == "of"
+    if following in _NOT_A_DENIAL or (token.text == "No" and following.isdecimal()):
+        return False
+    bound = following in _COMPARATIVES and folded_at(tokens, index + 2) == "than"
+    # "Whether or not", and "signed or not" at the end of a clause.
+    before = [folded_at(tokens, index - step) for step in (1, 2)]
+    alternative = "or" in before and (not following or any(t.folded == "whether" for t in tokens))
+    return not bound and not alternative
+
+
+def _is_adverb(word: str) -> bool:
+    return word.endswith("ly") and not word.endswith(("ply", "rely"))
+
+
+def _base(word: str) -> str:
+    """The word that a prefix denies, as "supported" in "unsupported"."""
+    derived = word.startswith("un") and word.endswith(("ed", "able")) and len(word) > 5
+    if derived and not word.startswith(("under", "uni", "unpack", "unzip")):
+        return word[2:]
+    return markers.PREFIXED.get(word, "")
+
+
+def _is_modal(tokens: list[Token], index: int) -> bool:
+    token = tokens[index]
+    if token.text == "`" or (index and token.text in ("May", "Optional", "Required")):
+        return False
+    if token.folded in _DUTY_VERBS:
+        following = folded_at(tokens, index + 1)
+        return following == "to" or (token.folded, following) == ("need", "not")
+    return token.folded in markers.FORCES
+
+
+def _is_quantifier(tokens: list[Token], index: int) -> bool:
+    word, before = tokens[index].folded, folded_at(tokens, index - 1)
+    if tokens[index].text == "`" or before == "at" or (before, word) == ("not", "only"):
+        return False
+    if word == "most" and before in ("the", "its", "their", "his", "her", "s"):
+        return False
+    return word in markers.REACHES or word in markers.VAGUE_REACHES
+
+
+def _reach(word: str) -> frozenset[Force | Reach]:
+    return frozenset(
+        [markers.REACHES[word]] if word in markers.REACHES else [Reach.SOME, Reach.MOST]
+    )
+
+
+def _force(
+    words: list[str], index: int, denied: bool, clause_denied: bool
+) -> frozenset[Force | Reach]:
+    word = words[index]
+    force = markers.FORCES.get(word, Force.MUST)
+    if denied and word in markers.LIFTED_BY_NEGATION:
+        return frozenset({Force.MAY})
+    if force is Force.MAY:
+        if denied and word not in ("may", "might", "could"):
+            return frozenset({Force.MUST})
+        # "May not", "may only", "may be up to" and "no tool may" can each forbid.
+        capped = not {("up", "to"), ("at", "most")}.isdisjoint(pairwise(words))
+        if clause_denied or capped or not markers.EXCLUSIVE.isdisjoint(words):
+            return frozenset({Force.MUST, Force.MAY})
+    return frozenset({force})
+
+
+def _phrase(words: list[str], index: int, negators: set[int]) -> str:
+    phrase = " ".join(words[i] for i in sorted({index, *negators}))
+    return f"{phrase} to" if words[index] in _DUTY_VERBS and not phrase.endswith("not") else phrase

@@ -1,0 +1,196 @@
+"""Names that a statement has and its evidence lacks.
+
+A writer may well spell out a name that the quotation shortens or leaves as "he", and only the
+judge can tell whether that is right. So a strange name is a fault where it has taken the place of
+another, or where it is all that sets the statement apart from the quotation.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from kgbot.evidence.languages import GERMAN
+from kgbot.evidence.openers import is_ordinary_opener
+from kgbot.evidence.units import named_unit
+from kgbot.evidence.words import FUNCTION_WORDS, Token, content, folded_at, stem, vocabulary
+
+_OPENS = frozenset(".!?:|\"'([—–•*>。¿¡«")
+_PARTICLES = vocabulary("van von de der da di la le bin al - &")
+_TITLES = vocabulary("mr mrs ms dr prof sir st inc ltd jr")
+_GERMAN_BEFORE_NAME = vocabulary("in nach von aus bei und laut herr frau")
+_NATIONAL_ENDINGS = ("n", "an", "ean", "ian", "es", "ish", "ic")
+_LONGEST_ACRONYM = 6
+# Shares of the statement's other words that the evidence has too.
+_SIMILAR = 0.6
+_OTHERWISE_THE_SAME = 0.9
+
+
+@dataclass(frozen=True, slots=True)
+class _Name:
+    text: str
+    words: tuple[str, ...]
+    before: str
+    after: str
+    sentence: int
+    certain: bool
+    """False for a lone capitalised word that opens a sentence or a cell."""
+
+
+class _Lexicon:
+    """Every way in which a text can be said to hold a word."""
+
+    def __init__(self, texts: Sequence[list[Token]]) -> None:
+        self._stems: set[str] = set()
+        initials: set[str] = set()
+        self._acronyms: set[str] = set()
+        for tokens in texts:
+            words = [token for token in tokens if token.is_word]
+            self._stems |= {stem(word.folded) for word in words}
+            self._stems |= {stem(a.folded + b.folded) for a, b in pairwise(words)}
+            self._acronyms |= {w.folded for w in words if w.text.isupper() and len(w.text) > 1}
+            for kept in (words, [word for word in words if word.folded not in FUNCTION_WORDS]):
+                initials.add("".join(word.folded[0] for word in kept))
+            initials.add("".join(c for w in words for c in w.text if c.isupper()).casefold())
+        self._letters = " ".join(sorted(initials))
+
+    def has(self, word: str) -> bool:
+        root, bare = stem(word), word.removesuffix("s")
+        if root in self._stems:
+            return True
+        if bare.isupper() and 1 < len(bare) <= _LONGEST_ACRONYM:
+            return stem(bare) in self._stems or bare.casefold() in self._letters
+        return any(
+            root + ending in self._stems or root.removesuffix(ending) in self._stems
+            for ending in _NATIONAL_ENDINGS
+        ) or any(
+            root.endswith(ours) and root.removesuffix(ours) + theirs in self._stems
+            for ours, theirs in (("ian", "a"), ("a", "ian"), ("es", "a"), ("a", "es"))
+        )
+
+    def lacks(self, name: _Name) -> list[str]:
+        initials = "".join(word[0] for word in name.words).casefold()
+        if initials in self._acronyms or stem("".join(name.words)) in self._stems:
+            return []
+        return [word for word in name.words if not self.has(word)]
+
+
+def name_faults(
+    statement: list[Token],
+    quotations: Sequence[list[Token]],
+    context: Sequence[list[Token]],
+    language: str,
+) -> Iterator[str]:
+    known, stated = _Lexicon([*quotations, *context]), _Lexicon([statement])
+    strange = {
+        name: lacking for name in _names(statement, language) if (lacking := known.lacks(name))
+    }
+    if not strange:
+        return
+    unused = [
+        name for tokens in quotations for name in _names(tokens, language) if stated.lacks(name)
+    ]
+    quoted = {root for tokens in quotations for root in content(tokens)}
+    sentences = _sentences(statement)
+    for name, lacking in strange.items():
+        others = content(sentences[name.sentence]) - {stem(word) for word in name.words}
+        likeness = len(others & quoted) / len(others) if others else 1.0
+        if _is_fault(name, lacking, unused, likeness):
+            yield f"The name {name.text} is not in the quotations."
+
+
+def _is_fault(name: _Name, lacking: list[str], unused: list[_Name], likeness: float) -> bool:
+    if len(lacking) < len(name.words):
+        if any(_is_replaced(other, name) for other in unused):
+            return True
+        # "Daniel Smith" for "Daniel Holth", but not for a plain "Daniel".
+        kept = {stem(word) for word in name.words if word not in lacking}
+        return any(
+            len(other.words) == len(name.words)
+            and all(
+                stem(theirs) not in kept if ours in lacking else stem(ours) == stem(theirs)
+                for ours, theirs in zip(name.words, other.words, strict=True)
+            )
+            for other in unused
+        )
+    beside = [other for other in unused if name.before == other.before or name.after == other.after]
+    if not name.certain:
+        return likeness >= _OTHERWISE_THE_SAME and (
+            any(other.certain for other in unused) or any(o.after == name.after for o in beside)
+        )
+    if any(_is_replaced(other, name) for other in beside):
+        return True
+    if any(other.certain for other in unused) or beside:
+        return likeness >= _SIMILAR
+    return likeness >= _OTHERWISE_THE_SAME
+
+
+def _is_replaced(old: _Name, new: _Name) -> bool:
+    same_place = (old.before, old.after) == (new.before, new.after)
+    return same_place and set(map(stem, old.words)).isdisjoint(map(stem, new.words))
+
+
+def _sentences(tokens: list[Token]) -> list[list[Token]]:
+    sentences: list[list[Token]] = [[]]
+    for index, token in enumerate(tokens):
+        sentences[-1].append(token)
+        if _ends_sentence(tokens, index):
+            sentences.append([])
+    return sentences
+
+
+def _ends_sentence(tokens: list[Token], index: int) -> bool:
+    return tokens[index].text in ".!?。" and not _follows_abbreviation(tokens, index)
+
+
+def _follows_abbreviation(tokens: list[Token], index: int) -> bool:
+    word = folded_at(tokens, index - 1)
+    return tokens[index].text == "." and (word in _TITLES or (len(word) == 1 and word.isalpha()))
+
+
+def _is_capitalised(token: Token) -> bool:
+    return (
+        len(token.text) > 1
+        and not token.text.islower()
+        and token.text.lower() != token.text
+        and token.folded not in _TITLES
+        and (token.folded not in FUNCTION_WORDS or token.text == "US")
+        and not (token.text.isupper() and (named_unit(token.folded) or _is_emphasis(token)))
+    )
+
+
+def _is_emphasis(token: Token) -> bool:
+    return token.folded in ("not", "required", "recommended", "optional", "never", "only", "all")
+
+
+def _names(tokens: list[Token], language: str) -> Iterator[_Name]:
+    lower_case = {stem(token.text) for token in tokens if token.text.islower()}
+    index = sentence = 0
+    while index < len(tokens):
+        token, start = tokens[index], index
+        sentence += _ends_sentence(tokens, index)
+        index += 1
+        if not _is_capitalised(token):
+            continue
+        before = folded_at(tokens, start - 1)
+        opens = not before or (before in _OPENS and not _follows_abbreviation(tokens, start - 1))
+        plain = token.text.istitle()
+        if opens and plain and (is_ordinary_opener(token.folded) or stem(token.text) in lower_case):
+            continue
+        words = [token.text]
+        while index < len(tokens):
+            step = index + (tokens[index].folded in _PARTICLES)
+            if step == len(tokens) or not _is_capitalised(tokens[step]):
+                break
+            words.append(tokens[step].text)
+            index = step + 1
+        # A cell or a quoted heading in title case says nothing by its capitals.
+        certain = not plain or not opens or (len(words) > 1 and before != "|")
+        if language == GERMAN and plain and len(words) == 1:
+            if not opens and before not in _GERMAN_BEFORE_NAME:
+                continue
+            certain = False
+        text = "".join(
+            (" " if i > start and tokens[i - 1].end < tokens[i].start else "") + tokens[i].text
+            for i in range(start, index)
+        )
+        yield _Name(text, tuple(words), before, folded_at(tokens, index), sentence, certain)
