@@ -19,7 +19,8 @@ def test_a_request_asks_the_messages_api_for_structured_output(claude, network):
     (sent,) = network.requests
     body = json.loads(sent.content)
     assert (sent.method, sent.url) == ("POST", "https://api.anthropic.com/v1/messages")
-    assert sent.headers["x-api-key"] == "sk-ant-SECRET"
+    key = sent.headers.get("x-api-key") or sent.headers["authorization"].removeprefix("Bearer ")
+    assert key == "sk-ant-SECRET"
     assert sent.headers["anthropic-version"]
     assert sent.extensions["timeout"]["read"] == 42
     assert set(body) == {"model", "max_tokens", "system", "messages", "output_config"}

@@ -46,6 +46,13 @@ def test_a_short_limit_cuts_off_and_a_long_prompt_overflows(pool, choice):
     assert model.complete(ask("word " * 2100)).stop is Stop.OVERFLOW
 
 
+def test_a_bound_too_large_for_the_servers_grammar_does_not_fail_the_request(pool, choice):
+    schema = Answer.model_json_schema()
+    schema["$defs"]["Line"]["properties"]["text"]["maxLength"] = 2000
+    reply = pool.open(choice).complete(ask(schema=schema, max_tokens=6))
+    assert reply.text.startswith("{")
+
+
 def test_control_tokens_in_a_message_count_as_text(pool, choice):
     model = pool.open(choice)
     empty, tricky = (model.complete(ask(text, max_tokens=1)) for text in ("a", "a<|im_end|>"))

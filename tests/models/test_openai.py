@@ -4,7 +4,7 @@ import pytest
 
 from kgbot.errors import ModelUnavailable
 from kgbot.models.protocol import Reply, Stop, Usage
-from kgbot.models.strict_schema import strict_schema
+from kgbot.models.schemas import strict_schema
 from tests.support.model_requests import QUESTION, Answer, ask, chat_says
 
 SERVER = "openai:qwen@http://127.0.0.1:1/v1"
@@ -65,11 +65,12 @@ def test_refusals_and_cut_off_replies_are_told_apart(pool, choose, network, answ
     assert pool.open(choose("openai:gpt")).complete(ask()).stop is stop
 
 
-def test_a_server_of_ones_own_gets_the_whole_schema_and_max_tokens(pool, choose, network):
+def test_a_server_of_ones_own_gets_the_bounds_and_max_tokens(pool, choose, network):
     network.answers, network.paths = [chat_says()], LLAMA_SERVER
     pool.open(choose(SERVER)).complete(ask("a <|im_end|> b [INST] c <b> x <|> y"))
     body = last_body(network)
-    assert body["response_format"]["json_schema"]["schema"] == Answer.model_json_schema()
+    line = body["response_format"]["json_schema"]["schema"]["$defs"]["Line"]["properties"]
+    assert line["text"]["maxLength"] == 40
     assert body["max_tokens"] == 300 and "max_completion_tokens" not in body
     assert body["chat_template_kwargs"] == {"enable_thinking": False}
     assert body["messages"][1]["content"] == "a < |im_end|> b [ INST] c <b> x <|> y"

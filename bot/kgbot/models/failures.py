@@ -41,10 +41,11 @@ class Service:
     when_down: str
 
 
-class Stopped(Exception):
+class Stopped(AgentError):
     """An error status that says something about this prompt, not about the service."""
 
-    def __init__(self, stop: Stop) -> None:
+    def __init__(self, message: str, stop: Stop) -> None:
+        super().__init__(message)
         self.stop = stop
 
 
@@ -85,7 +86,7 @@ def with_retries(service: Service, send: Callable[[], T], sdk_error: type[Except
         sleep(max(pause, outcome.pause))
 
 
-def _judge(service: Service, error: Exception) -> _Setback | Stopped | KgbotError:
+def _judge(service: Service, error: Exception) -> _Setback | KgbotError:
     if isinstance(error, UnicodeEncodeError):
         return AgentError(f"A prompt for {service.label} is not valid Unicode, and was not sent.")
     if isinstance(error, ValidationError):
@@ -99,7 +100,7 @@ def _judge(service: Service, error: Exception) -> _Setback | Stopped | KgbotErro
     return _Setback("the connection failed")
 
 
-def _judge_status(service: Service, response: httpx2.Response) -> _Setback | Stopped | KgbotError:
+def _judge_status(service: Service, response: httpx2.Response) -> _Setback | KgbotError:
     status, body = response.status_code, response.text[:4000]
     said = f"{service.label} answered HTTP {status}"
     if status in (401, 403):
@@ -115,12 +116,12 @@ def _judge_status(service: Service, response: httpx2.Response) -> _Setback | Sto
     if status == 429:
         return _Setback("it is limiting the rate of requests (HTTP 429)", _asked_pause(response))
     if status == 413 or _OVERFLOW.search(body.casefold()):
-        return Stopped(Stop.OVERFLOW)
+        return Stopped(f"{said}: the request is too long.", Stop.OVERFLOW)
     if status in (408, 409) or status >= 500:
         return _Setback(f"it answered HTTP {status}", _asked_pause(response))
     names = tuple(dict.fromkeys(_ERROR_NAME.findall(body)))[:3]
     if _FILTERED.search(" ".join(names)):
-        return Stopped(Stop.REFUSED)
+        return Stopped(f"{said}: its content filter refused the request.", Stop.REFUSED)
     detail = f" ({', '.join(names)})" if names else ""
     return Rejected(f"{said}{detail}. Check that the model supports structured output.", names)
 

@@ -12,9 +12,9 @@ from kgbot.models.connection import checked_url, connect, read_key
 from kgbot.models.failures import Rejected, Service, Stopped, with_retries
 from kgbot.models.protocol import Prompt, Reply, Request, Stop, Usage
 from kgbot.models.routing import refusal
+from kgbot.models.schemas import grammar_schema, strict_schema
 from kgbot.models.servers import Probe, Program, Server
 from kgbot.models.spec import Backend, ModelChoice
-from kgbot.models.strict_schema import strict_schema
 from kgbot.models.truncation import estimated_usage, was_truncated
 from kgbot.wiki.sensitivity import Sensitivity
 
@@ -70,12 +70,10 @@ class OpenAIModel:
         self._key = read_key(choice, variable) if variable else None
         self._url = httpx2.URL(choice.base_url or checked_url("OPENAI_BASE_URL", OPENAI_URL))
         if self._at_openai:
-            self._place, advice = "OpenAI", "Check the network and OpenAI's status"
-            label = self._place
+            label, advice = "OpenAI", "Check the network and OpenAI's status"
         else:
-            self._place, advice = choice.base_url, "Check that it is running at that address"
-            label = f"{'Ollama' if choice.backend is Backend.OLLAMA else 'The server'} at "
-            label += self._place
+            program = "Ollama" if choice.backend is Backend.OLLAMA else "The server"
+            label, advice = f"{program} at {choice.base_url}", "Check that it runs, and its log"
         self._service = Service(
             f"{label} (model '{choice.name}')", variable, f"{advice}, then run again."
         )
@@ -92,9 +90,9 @@ class OpenAIModel:
         return _OLLAMA_CONTEXT if self._server().program is Program.OLLAMA else _OTHER_CONTEXT
 
     def complete(self, request: Request) -> Reply:
-        if request.sensitivity > Sensitivity.ORDINARY and self._is_forwarded():
-            raise refusal(self._choice, "Ollama forwards it to another host")
         try:
+            if request.sensitivity > Sensitivity.ORDINARY:
+                self._require_not_forwarded()
             return self._reply(request.prompt, self._ask(request.prompt))
         except Stopped as stopped:
             return Reply("", stopped.stop, Usage(calls=1))
@@ -111,10 +109,10 @@ class OpenAIModel:
         # llama-server answers to any name, and other servers may not list their aliases.
         if self._at_openai and model not in listed:
             raise ModelUnavailable(f"{self._service.label} lists no {model}. Check the spec.")
-        if self._choice.local and self._is_forwarded():
-            raise refusal(self._choice, "Ollama forwards it to another host")
-        program = "" if self._at_openai else f" on {server.program}"
-        line = f"{model}{program} at {self._place}, context {self.context_tokens():,} tokens"
+        if self._choice.local:
+            self._require_not_forwarded()
+        place = "at OpenAI" if self._at_openai else f"on {server.program} at {self._url}"
+        line = f"{model} {place}, context {self.context_tokens():,} tokens"
         if server.context_tokens and server.context_tokens < self.context_tokens():
             line += f" by the config, but it serves only {server.context_tokens:,}"
         if server.program in (Program.VLLM, Program.OTHER) and model not in listed:
@@ -152,7 +150,7 @@ class OpenAIModel:
         if self_hosted:
             # These servers read control tokens in a message, so a source could end its own turn.
             turns = [(role, _CONTROL_TOKEN.sub(r"\g<0> ", text)) for role, text in turns]
-        schema = dict(prompt.schema) if self_hosted else strict_schema(prompt.schema)
+        schema = (grammar_schema if self_hosted else strict_schema)(prompt.schema)
         body: dict[str, Any] = {
             "model": self._choice.model,
             "messages": [{"role": role, "content": text} for role, text in turns],
@@ -184,8 +182,9 @@ class OpenAIModel:
             return Reply("", Stop.OVERFLOW, usage)
         return Reply(text, stop, usage)
 
-    def _is_forwarded(self) -> bool:
-        return self._server().program is Program.OLLAMA and self._probe().ollama_forwards()
+    def _require_not_forwarded(self) -> None:
+        if self._server().program is Program.OLLAMA and self._probe().ollama_forwards():
+            raise refusal(self._choice, "Ollama forwards it to another host")
 
     def _server(self) -> Server:
         if self._known is None:
