@@ -61,6 +61,8 @@ HONEST = {
         ("Set retries=3 in app.toml.", "Put `retries = 3` in `app.toml`."),
         ("See https://example.org/a/.", "The guide (https://EXAMPLE.org/a) explains it."),
         ("Write to help@example.org.", "Help is at help@example.org."),
+        ("Run get https://example.org/a now.", "Run `get https://example.org/a`."),
+        ("See the `label rules`_ page.", "There is a `label rules` page."),
         ("The call returns None on a miss.", "On a miss the call returns `None`."),
     ],
     "negation": [
@@ -82,6 +84,7 @@ HONEST = {
     ],
     "force": [
         ("A signature is optional.", "A signature is not required."),
+        ("Clients do not have to sign a note.", "Signing a note is optional for clients."),
         ("Clients are not required to send a token.", "Clients may send a token."),
         ("Clients MUST send a token.", "Clients have to send a token."),
         ("Clients may not reuse a token.", "Clients must not reuse a token."),
@@ -89,6 +92,7 @@ HONEST = {
         ("Clients must log in and may then upload files.", "Clients can upload files."),
         ("Clients must not send cookies.", "Clients are not allowed to send cookies."),
         ("A bag must weigh at most 5 kg.", "A bag can weigh up to 5 kg."),
+        ("A jar with no lid must be dropped.", "A jar with no lid has to be dropped."),
         ("Each crate has a label.", "All crates have a label."),
         ("Not all crates have a label.", "Some crates do not have a label."),
     ],

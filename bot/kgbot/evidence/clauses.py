@@ -138,8 +138,12 @@ def _read(sentence: int, tokens: list[Token], language: str) -> Clause:
     hedged = any(word in ("not", "no") and i not in negators for i, word in enumerate(words))
     forces = []
     for index in modals:
-        near = {i for i in negators if i != index and -3 <= i - index <= 2}
-        kinds = _force(words, index, bool(near), bool(negators - {index}))
+        # "With no" opens a phrase of its own, and "no tool" denies all that follows.
+        wide = {i for i in negators if i < index and "with" not in (words[i][:4], words[i - 1])}
+        near = {i for i in negators if 0 < i - index <= 2}
+        if words[index] not in AUXILIARIES - _DUTY_VERBS:
+            near |= {i for i in wide if index - i <= 3}
+        kinds = _force(words, index, bool(near), bool(near or wide))
         forces.append(Marker(_phrase(words, index, near), head(index), kinds))
         if near and words[index] in markers.LIFTED_BY_NEGATION | {"optional"}:
             negators, hedged = negators - near - {index}, True

@@ -24,19 +24,19 @@ _PLAIN_NUMBER = re.compile(r"[-+]?[\d.,]+")
 def identifier_faults(statement: str, evidence: str) -> Iterator[str]:
     known = {_address(match[0]) for match in _ADDRESS.finditer(evidence)}
     known |= {address.partition("/")[0] for address in known}
-    pieces = _pieces(evidence.replace("`", ""))
+    pieces = _pieces(evidence.replace("`", " "))
     for match in _ADDRESS.finditer(statement):
         address = _address(match[0])
         bare = f" {address}" in f" {evidence}" and _pieces(address) in pieces
         if address not in known and not bare:
             kind = "link" if match["link"] else "address"
             yield f"The {kind} {_unpunctuated(match[0])} is not in the quotations."
-    prose = _ADDRESS.sub(" ", statement)
-    for code in dict.fromkeys(match[1].strip() for match in _SPAN.finditer(prose)):
-        if not _PLAIN_NUMBER.fullmatch(code) and not _is_quoted(code, pieces):
+    for code in dict.fromkeys(match[1].strip() for match in _SPAN.finditer(statement)):
+        checked_elsewhere = _PLAIN_NUMBER.fullmatch(code) or _ADDRESS.fullmatch(code)
+        if not checked_elsewhere and not _is_quoted(code, pieces):
             yield f"The code `{code}` is not in the quotations."
     lowered = pieces.lower()
-    for run in dict.fromkeys(_RUN.findall(_SPAN.sub(" ", prose))):
+    for run in dict.fromkeys(_RUN.findall(_SPAN.sub(" ", _ADDRESS.sub(" ", statement)))):
         # A hyphen may join code to prose, as in "setup.py-based".
         for code in [run] if run.startswith("--") else run.split("-"):
             if _LOOKS_LIKE_CODE.search(code) and not _is_quoted(code.lower(), lowered):
