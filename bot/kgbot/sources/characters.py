@@ -3,11 +3,12 @@
 import re
 
 _HIDDEN = re.compile(
+    r"\x1b\[[0-9;]{0,30}[A-Za-z]|"
     "[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u061c\u180e\u200b\u200e\u200f\u202a-\u202e"
     "\u2060-\u206f\ud800-\udfff\ufeff\ufff9-\ufffb\ufffe\uffff\U0001bca0-\U0001bca3"
     "\U0001d173-\U0001d17a\U000e0000-\U000e007f]"
 )
-"""Control, direction, zero-width and tag characters. The joiners stay: Persian needs them."""
+"""Terminal colours; control, direction, zero-width and tag characters. Joiners stay."""
 _ODD_BREAK = re.compile("[\x0b\x0c\x1c-\x1f\x85\u2028\u2029]")
 
 

@@ -26,6 +26,8 @@ _LEGACY = (
     *("mac_roman", "cp850"),
 )
 """Commonest first, which settles ties. Rare encodings would only win by accident."""
+_LATIN = frozenset({"cp1252", "cp1250", "cp1254", "cp1257", "iso8859_2", "mac_roman", "cp850"})
+_KANA = re.compile("[ぁ-んァ-ン]{2}")
 _WESTERN_ALPHABETS = (
     *("àâæçéèêëîïôœùûüÿ", "äöüßé", "áéíóúüñ", "áâãàçéêíóôõúü", "àèéìòù", "àçèéíïòóúü"),
     *("åæøé", "åäöé", "áðéíóúýþæö"),
@@ -38,7 +40,10 @@ def decode_lines(data: bytes) -> list[str]:
     # DOS ends a file with Ctrl-Z, and a crash can pad it with NUL.
     text = _decode(data).lstrip("\ufeff").rstrip("\0\x1a")
     sample = text[:_SAMPLE]
-    if "\0" in text or len(_CONTROL.findall(sample)) > 2 + len(sample) // 50:
+    if (
+        text.count("\0") > min(len(text) // 100, 8)
+        or len(_CONTROL.findall(sample)) > 2 + len(sample) // 50
+    ):
         raise _binary()
     if not text.strip():
         raise UnreadableSource("it is empty. Add its text or remove the file.")
@@ -99,6 +104,7 @@ def _wide_encoding(data: bytes) -> str | None:
 def _legacy_encoding(data: bytes) -> str:
     """Detectors misjudge a few accents in a short note, so Windows-1252 gets the first try."""
     sample = b"\n".join(line for line in data.splitlines() if not line.isascii())[:_SAMPLE]
+    high = sum(byte > 0x7F for byte in sample)
     western = sample.decode("cp1252", "replace")
     letters = {c for c in western.lower() if c.isalpha() and not c.isascii()} - set("ªºµ")
     plausible = not _NOT_WESTERN.search(western)
@@ -107,9 +113,15 @@ def _legacy_encoding(data: bytes) -> str:
 
     from charset_normalizer import from_bytes
 
+    for japanese in ("cp932", "euc_jp"):
+        if len(_KANA.findall(sample.decode(japanese, "replace"))) > max(1, high / 20):
+            return japanese
+    # Words made only of high bytes are not Latin, however well their letters score.
+    in_words = sum(map(len, re.findall(rb"[\x80-\xff]{3,}", sample)))
+    candidates = [name for name in _LEGACY if name not in _LATIN or in_words <= high / 2]
     if len(sample) == _SAMPLE:
         sample = sample[: max(map(sample.rfind, (b"\n", b" "))) + 1] or sample
-    matches = from_bytes(sample, cp_isolation=list(_LEGACY), preemptive_behaviour=False)
+    matches = from_bytes(sample, cp_isolation=candidates, preemptive_behaviour=False)
     best = matches.best()
     if best is None:
         if plausible:
@@ -121,4 +133,4 @@ def _legacy_encoding(data: bytes) -> str:
         if match.chaos <= best.chaos + 0.01 and match.coherence >= best.coherence - 0.02
         for encoding in match.could_be_from_charset
     }
-    return next((encoding for encoding in _LEGACY if encoding in close), best.encoding)
+    return next((encoding for encoding in candidates if encoding in close), best.encoding)

@@ -4,20 +4,24 @@ Sentences are cut in the source's own characters and only then rendered, which i
 every quotation verbatim.
 """
 
+import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterable
 from enum import Enum, auto
 from typing import NamedTuple
 
+from kgbot.errors import UnreadableSource
 from kgbot.sources.characters import code_span, fold, visible
 
 MAX_CODE_SPAN = 1_000
+MAX_SIGNS = 200_000
 
 OPENER, CLOSER, WORD = "\x01", "\x02", "\x03"
 """What markup looks like in a mask: it clings to what follows, to what precedes, or is a word."""
 BLANK = "\u2063"
 """Overwrites a comment without moving what follows it."""
 
+_SPACE = re.compile(r"\s")
 _STRUCK = "(struck out: "
 _MASK = str.maketrans({OPENER: " ", CLOSER: " ", WORD: " ", BLANK: " ", "\n": " "})
 
@@ -64,6 +68,11 @@ def script(sign: str, text: str) -> str:
 
 class Inline:
     def __init__(self, source: str, markup: Markup, *, struck: bool = False) -> None:
+        if len(source) > MAX_SIGNS and sum(map(source.count, "()[]`*\\")) > MAX_SIGNS:
+            raise UnreadableSource(
+                f"one paragraph has over {MAX_SIGNS:,} brackets and markup signs. "
+                "Break it up with blank lines, or mark it as code."
+            )
         self._source = source
         self._marks = list(markup(source))
         self._starts = [mark.start for mark in self._marks]
@@ -80,7 +89,7 @@ class Inline:
         in_link = False
         for mark in self._marks:
             between = source[at : mark.start]
-            parts.append(between.replace(" ", WORD) if in_link else between)
+            parts.append(_SPACE.sub(WORD, between) if in_link else between)
             size = mark.end - mark.start
             if mark.kind in _OPENING or mark.kind in _CLOSING:
                 parts.append((OPENER if mark.kind in _OPENING else CLOSER) * size)

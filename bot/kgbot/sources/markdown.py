@@ -7,15 +7,17 @@ from itertools import pairwise
 from typing import Any
 
 from markdown_it import MarkdownIt
+from markdown_it.rules_block import StateBlock, blockquote
 from markdown_it.token import Token
 from mdit_py_plugins.admon import admon_plugin
 from mdit_py_plugins.footnote import footnote_plugin
 
+from kgbot.errors import UnreadableSource
 from kgbot.sources.characters import plain_spaces
 from kgbot.sources.decoding import decode_lines
 from kgbot.sources.frontmatter import read_frontmatter
 from kgbot.sources.header import read_header
-from kgbot.sources.inline import Kind, Mark
+from kgbot.sources.inline import BLANK, Kind, Mark
 from kgbot.sources.lines import Line, numbered
 from kgbot.sources.markdown_comments import HIDING, blank_comments
 from kgbot.sources.markdown_html import HtmlBlocks
@@ -24,6 +26,7 @@ from kgbot.sources.outline import MAX_NESTING, QUOTATION, Outline, Row, too_deep
 from kgbot.wiki.source import Document, Form
 
 _MAX_LEVEL = 2 * MAX_NESTING + 4
+_MAX_READ_AHEAD = 200_000
 _CALLOUT = re.compile(r"\[!([\w-]{1,30})(?:\|[^\]]{0,60})?\][+-]?\s*")
 _TASK = re.compile(r"\[([ xX-])\](?=\s)")
 _TASK_STATES = {" ": "(to do)", "x": "(done)", "-": "(cancelled)"}
@@ -35,7 +38,8 @@ _LENIENT_CELL_EDGE = re.compile(r"\\.|`[^`]{1,200}`|\[\[[^\[\]]{1,200}\]\]|(\|)"
 def read(data: bytes) -> Document:
     source = [plain_spaces(line.lstrip("\f")) for line in decode_lines(data)]
     metadata, start = read_frontmatter(source)
-    lines = [""] * start + source[start:]
+    # The parser would make a stray NUL visible.
+    lines = [""] * start + [line.replace("\0", BLANK) for line in source[start:]]
     tokens, references = _blocks(lines)
     if any(map(HIDING.search, lines)):
         code = [_rows(token) for token in tokens if token.type in ("fence", "code_block")]
@@ -55,12 +59,31 @@ def read(data: bytes) -> Document:
 def _parser() -> MarkdownIt:
     parser = MarkdownIt("commonmark", {"maxNesting": _MAX_LEVEL}).enable("table")
     parser.use(admon_plugin).use(footnote_plugin, inline=False, move_to_end=False)
+    interrupts = ["paragraph", "reference", "blockquote", "list"]
+    parser.block.ruler.at("blockquote", _bounded_quotation, {"alt": interrupts})
     parser.normalizeLink = lambda url: url  # type: ignore[method-assign]
     return parser.disable(["inline", "text_join"])
 
 
+def _bounded_quotation(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """The parser reads ahead to a blank line for each quotation, which can take quadratic time."""
+    if not blockquote(state, start, end, silent):
+        return False
+    row = state.line
+    if silent or row >= end or state.isEmpty(row):
+        return True
+    if not any(rule(state, row, end, True) for rule in state.md.block.ruler.getRules("blockquote")):
+        state.env["read ahead"] += next((n for n in range(row, end) if state.isEmpty(n)), end) - row
+        if state.env["read ahead"] > _MAX_READ_AHEAD:
+            raise UnreadableSource(
+                "hundreds of its quotations run into the text after them. "
+                "Put a blank line after each."
+            )
+    return True
+
+
 def _blocks(lines: Sequence[str]) -> tuple[list[Token], dict[str, Any]]:
-    environment: dict[str, Any] = {}
+    environment: dict[str, Any] = {"read ahead": 0}
     try:
         tokens = _parser().parse("\n".join(lines) + "\n", environment)
     except RecursionError:

@@ -49,10 +49,13 @@ def _hidden(text: str, code: Sequence[tuple[int, int]]) -> Iterator[tuple[int, i
         if found:
             at = found.end()
             yield start, at
-        elif text[start - 1 : start] in ("", "\n") and (
-            opener != "%%" or text[at : at + 1].isspace()
-        ):
+        elif _opens_line(text, start) and (opener != "%%" or text[at : at + 1].isspace()):
             yield start, len(text)
             return
         else:
             unclosed.add(closer)
+
+
+def _opens_line(text: str, start: int) -> bool:
+    """Only there does a comment that is never closed hide the rest of the file."""
+    return text[max(0, start - 4) : start].rstrip(" ")[-1:] in ("", "\n")

@@ -8,7 +8,15 @@ from itertools import accumulate
 
 from kgbot.sources.lines import Line, joined
 from kgbot.sources.markdown_inline import BLOCK_TAGS, STRIKE_TAGS
-from kgbot.sources.outline import MAX_NESTING, QUOTATION, Outline, Row, too_deep
+from kgbot.sources.outline import (
+    MAX_COLUMNS,
+    MAX_NESTING,
+    QUOTATION,
+    Outline,
+    Row,
+    too_deep,
+    too_wide,
+)
 from kgbot.wiki.source import Form
 
 _TAG = re.compile(r"<(/?)([a-zA-Z][a-zA-Z0-9]*+)(?:\s[^<>]*+)?/?>")
@@ -67,6 +75,8 @@ class HtmlBlocks:
         if within in ("td", "th"):
             self._cells.append(text)
             self._cell_tags.add(within)
+            if len(self._cells) > MAX_COLUMNS:
+                raise too_wide()
         elif not text.strip():
             return
         elif within == "pre":

@@ -53,6 +53,10 @@ def too_deep() -> UnreadableSource:
     )
 
 
+def too_wide() -> UnreadableSource:
+    return UnreadableSource(f"a table has over {MAX_COLUMNS} columns. Split the table.")
+
+
 class Outline:
     """Readers say what is where. Every `Sentence.text` is cut from `source` here, and only here."""
 
@@ -142,11 +146,12 @@ class Outline:
 
     def table(self, header: Row | None, rows: Sequence[Row]) -> None:
         if header and not rows:
-            header, rows = None, [header]
+            rows = [header]
+            header = None
         names = [self.inline(cell).plain() for cell in header.cells] if header else []
         width = max([len(names), *(len(row.cells) for row in rows)])
         if width > MAX_COLUMNS:
-            raise UnreadableSource(f"a table has over {MAX_COLUMNS} columns. Split the table.")
+            raise too_wide()
         columns = _padded(names, width)
         self._block += 1
         for row in rows:

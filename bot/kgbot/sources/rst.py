@@ -128,7 +128,7 @@ class _Scanner:
 
     def _paragraph(self, lines: Sequence[Line], at: int) -> int:
         end = at + 1
-        while end < len(lines) and lines[end].text[:1] not in ("", " "):
+        while end < len(lines) and _continues(lines[end - 1], lines[end]):
             end += 1
         last = lines[end - 1].text
         if last.endswith("::"):
@@ -199,9 +199,11 @@ class _Scanner:
         heads = int(rows) if rows.isdecimal() and len(rows) < 4 else 0
         match directive.treatment:
             case Treatment.CODE:
-                self._code(body, directive.title or self._language)
+                self._outline.open_aside(directive.title)
+                self._code(body, directive.language or self._language)
+                self._outline.close_aside()
             case Treatment.HIGHLIGHT:
-                self._language = directive.title
+                self._language = directive.language
             case Treatment.LIST_TABLE | Treatment.CSV_TABLE:
                 self._outline.open_aside(self._outline.inline(directive.title).bare())
                 if directive.treatment is Treatment.LIST_TABLE:
@@ -232,6 +234,16 @@ class _Scanner:
         saved = [self._original[line.row].lstrip("\f") for line in lines]
         whole = not lines or saved[0].split() == lines[0].text.split()
         self._outline.code(lines, language, saved if whole else ())
+
+
+def _continues(previous: Line, line: Line) -> bool:
+    """A full line that breaks off before an indented one is badly wrapped text, not a term."""
+    if not line.indent:
+        return bool(line.text)
+    if previous.text.endswith("::"):
+        return False
+    broken_off = len(previous.text) >= 45 and previous.text[-1] not in ".:?"
+    return bool(previous.indent) or (broken_off and line.text[line.indent].islower())
 
 
 def _is_enumerated(lines: Sequence[Line], at: int) -> bool:

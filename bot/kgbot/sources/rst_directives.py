@@ -43,20 +43,16 @@ class Treatment(Enum):
     SKIP = auto()
 
 
-_SPECIAL = {
-    "highlight": Treatment.HIGHLIGHT,
-    "list-table": Treatment.LIST_TABLE,
-    "csv-table": Treatment.CSV_TABLE,
-} | dict.fromkeys(_CODE, Treatment.CODE)
+_TABLES = {"list-table": Treatment.LIST_TABLE, "csv-table": Treatment.CSV_TABLE}
 
 
 @dataclass(frozen=True)
 class Directive:
     treatment: Treatment
     title: str = ""
-    """The heading for its text, or the language of its code."""
     body: Sequence[Line] = ()
     options: Mapping[str, str] = field(default_factory=dict)
+    language: str = ""
 
 
 def parse_directive(line: Line, rest: Sequence[Line]) -> Directive | None:
@@ -67,21 +63,37 @@ def parse_directive(line: Line, rest: Sequence[Line]) -> Directive | None:
     options, body = _options(rest)
     if name in _SKIPPED:
         return Directive(Treatment.SKIP)
-    if name in _SPECIAL:
-        return Directive(_SPECIAL[name], argument.text, body, options)
+    if name in _CODE:
+        # Style guides show wrong code on purpose, and say so only in its class.
+        title = "Bad example" if "bad" in options.get("class", "").split() else ""
+        return Directive(Treatment.CODE, title, body, language=argument.text)
+    if name == "highlight":
+        return Directive(Treatment.HIGHLIGHT, language=argument.text)
+    if name in _TABLES:
+        return Directive(_TABLES[name], argument.text, body, options)
     if name == "rubric":
         return Directive(Treatment.RUBRIC, body=[argument])
     if name in _FIXED_LANGUAGE:
         lines = [argument, *body] if argument.text and name == "math" else body
-        return Directive(Treatment.CODE, _FIXED_LANGUAGE[name], lines)
+        return Directive(Treatment.CODE, body=lines, language=_FIXED_LANGUAGE[name])
     if name in _ADMONITIONS:
         return Directive(Treatment.TEXT, _ADMONITIONS[name], [argument, *body])
     if name in _VERSIONS:
         version = argument.text.partition(" ")[0]
         remark = argument.after(len(version)).stripped()
         return Directive(Treatment.TEXT, f"{_VERSIONS[name]} version {version}", [remark, *body])
-    title = "" if name in _UNTITLED else argument.text or name.replace("-", " ").capitalize()
-    return Directive(Treatment.TEXT, title, body)
+    if name in _UNTITLED:
+        return Directive(Treatment.TEXT, body=body)
+    title = name.replace("-", " ").capitalize()
+    if _reads_as_prose(argument.text, body):
+        return Directive(Treatment.TEXT, title, [argument, *body])
+    return Directive(Treatment.TEXT, argument.text or title, body)
+
+
+def _reads_as_prose(argument: str, body: Sequence[Line]) -> bool:
+    """An unknown directive's argument is either a name for its body or the start of its text."""
+    goes_on = bool(body and body[0].text) and argument[:1].isupper() and "(" not in argument
+    return argument.count(" ") >= 2 and (argument[-1] in ".!" or goes_on)
 
 
 def _options(lines: Sequence[Line]) -> tuple[dict[str, str], Sequence[Line]]:

@@ -101,8 +101,9 @@ def _is_end(mask: str, match: re.Match[str]) -> bool:
     if word in _BEFORE_NUMBER and not (following.istitle() and following.isalpha()):
         return False
     if word.isdigit() and len(word) <= 2:
-        counts = not earlier or earlier[-1] in _BEFORE_ORDINAL or earlier[-1][-1] in ":;."
-        if counts or following in _MONTHS:
+        before = earlier[-1] if earlier else ":"
+        enumerates = before[-1] in ":;." and before[:-1] not in _BEFORE_NUMBER
+        if enumerates or before in _BEFORE_ORDINAL or following in _MONTHS:
             return False
     if following[0].islower():
         # Names such as pip start sentences too; a short word may be an unknown abbreviation.

@@ -13,7 +13,7 @@ _ERROR = re.compile(
     r"(?:(?:page |file )?not found|forbidden|access denied|unauthorized|too many requests"
     r"|internal server error|bad gateway|service (?:temporarily )?unavailable|gateway time-?out"
     r"|just a moment|attention required|seite nicht gefunden|page introuvable"
-    r"|página no encontrada|(?<=\d))\W*(?:[|·–-] .{1,40})?$"
+    r"|página no encontrada|(?<=404))\W*(?:[|·–-] .{1,40})?$"
     r"|.{0,40}\b(?:(?:page|url|resource) (?:that )?you(?:'re| are| were)? (?:looking for|requested)"
     r"|the requested (?:url|page|resource) .{0,80}(?:not found|not be found)"
     r"|(?:this|that) page (?:could not|couldn't|cannot|can't) be found"
