@@ -51,3 +51,8 @@ def test_a_stray_bracket_does_not_join_sentences():
 
 def test_labelled_lines_are_sentences_without_full_stops():
     assert texts("Kiln: gas\nDue: Friday") == ["Kiln: gas", "Due: Friday"]
+
+
+def test_no_break_spaces_split_like_ordinary_ones():
+    source = 'She said "Stop. Now." See [one. Two](a). Done.'
+    assert texts(source.replace(" ", "\xa0")) == texts(source)

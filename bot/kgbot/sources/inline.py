@@ -21,9 +21,8 @@ OPENER, CLOSER, WORD = "\x01", "\x02", "\x03"
 BLANK = "\u2063"
 """Overwrites a comment without moving what follows it."""
 
-_SPACE = re.compile(r"\s")
 _STRUCK = "(struck out: "
-_MASK = str.maketrans({OPENER: " ", CLOSER: " ", WORD: " ", BLANK: " ", "\n": " "})
+_SPACE = re.compile(rf"[^\S ]|[{OPENER}{CLOSER}{WORD}{BLANK}]")
 
 
 class Kind(Enum):
@@ -83,13 +82,13 @@ class Inline:
 
     def mask(self) -> str:
         """As long as the source, with no punctuation or space where a cut would break markup."""
-        source = self._source.translate(_MASK)
+        source = _SPACE.sub(" ", self._source)
         parts: list[str] = []
         at = 0
         in_link = False
         for mark in self._marks:
             between = source[at : mark.start]
-            parts.append(_SPACE.sub(WORD, between) if in_link else between)
+            parts.append(between.replace(" ", WORD) if in_link else between)
             size = mark.end - mark.start
             if mark.kind in _OPENING or mark.kind in _CLOSING:
                 parts.append((OPENER if mark.kind in _OPENING else CLOSER) * size)
