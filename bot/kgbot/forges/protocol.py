@@ -58,7 +58,10 @@ class Forge(Protocol):
         """Whether a person has pushed to its branch or is working on it."""
 
     def propose(
-        self, proposal: Proposal, replacing: PullRequest | None, records: Mapping[str, object]
+        self,
+        proposal: Proposal,
+        replacing: PullRequest | None,
+        records: Mapping[str, object | None],
     ) -> PullRequest:
         """Opens a pull request, or moves one to a new commit, and keeps `records` with it."""
 

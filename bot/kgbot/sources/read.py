@@ -22,8 +22,23 @@ def is_supported(path: str) -> bool:
     return _extension(path) in _READERS
 
 
+def refuse_by_name_and_size(path: str, size: int) -> None:
+    """What can be refused before a byte is read."""
+    if not is_supported(path):
+        raise UnreadableSource(
+            f"{path}: {_extension(path)} is not a supported format. "
+            "Convert it to Markdown (.md), reStructuredText (.rst) or plain text (.txt)."
+        )
+    if size > MAX_SOURCE_BYTES:
+        raise UnreadableSource(
+            f"{path}: it is over the size limit of {MAX_SOURCE_BYTES // 2**20} MiB. "
+            "Split it into smaller files."
+        )
+
+
 def read_source(path: str, data: bytes) -> Document:
     """`path` only picks the reader and gives the title of a source that has none."""
+    refuse_by_name_and_size(path, len(data))
     try:
         return _read(path, data)
     except UnreadableSource as error:
@@ -36,16 +51,6 @@ def _read(path: str, data: bytes) -> Document:
     from kgbot.sources.standins import refuse_stand_in_file, refuse_stand_in_page
 
     extension = _extension(path)
-    if extension not in _READERS:
-        raise UnreadableSource(
-            f"{extension} is not a supported format. "
-            "Convert it to Markdown (.md), reStructuredText (.rst) or plain text (.txt)."
-        )
-    if len(data) > MAX_SOURCE_BYTES:
-        raise UnreadableSource(
-            f"it is over the size limit of {MAX_SOURCE_BYTES // 2**20} MiB. "
-            "Split it into smaller files."
-        )
     refuse_stand_in_file(data)
     document = cast(Reader, import_module(f"kgbot.sources.{_READERS[extension]}")).read(data)
     refuse_stand_in_page(document)

@@ -11,6 +11,7 @@ from kgbot.errors import KgbotError
 from kgbot.store.git import Git
 
 AUTHOR_NAME, AUTHOR_EMAIL = "kgbot", "kgbot@localhost"
+AUTHOR = f"{AUTHOR_NAME} <{AUTHOR_EMAIL}>"
 
 
 @dataclass(frozen=True)
@@ -84,7 +85,7 @@ class Clone:
         """Writes bytes as they are: no filter, hook or line-end conversion sees them."""
         stream = [
             b"reset refs/kgbot/scratch\ncommit refs/kgbot/scratch\nmark :1\n",
-            f"committer {AUTHOR_NAME} <{AUTHOR_EMAIL}> {int(when.timestamp())} {when:%z}\n".encode(),
+            f"committer {AUTHOR} {int(when.timestamp())} {when:%z}\n".encode(),
             _data(message.encode()),
             f"from {parent}\n".encode() if parent else b"",
         ]

@@ -14,7 +14,7 @@ class Commits:
     """Reads each tree and each page once, however many commits share it."""
 
     def __init__(self, clone: Clone, layout: Layout) -> None:
-        self.clone, self._layout = clone, layout
+        self.clone, self.layout = clone, layout
         self._trees: dict[str, dict[str, Blob]] = {}
         self._texts: dict[str, str] = {}
 
@@ -32,7 +32,7 @@ class Commits:
         return self._read({path: blob}).get(path) if blob and blob.is_file else None
 
     def snapshot(self, commit: str) -> Snapshot:
-        layout, tree = self._layout, self.visible(commit)
+        layout, tree = self.layout, self.visible(commit)
         wanted = {
             path: blob
             for path, blob in tree.items()

@@ -1,7 +1,7 @@
 """The state ref: whatever must last and is not a page, as JSON files in commits of their own."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from datetime import UTC, datetime
 from functools import cache
 from typing import Any, TypeVar
@@ -16,6 +16,8 @@ REF = "refs/kgbot/state"
 VERSION = 1
 
 T = TypeVar("T")
+
+_adapter: Callable[[type], TypeAdapter[Any]] = cache(TypeAdapter)
 
 
 class State:
@@ -68,11 +70,6 @@ class State:
                     "good commit with `git update-ref`."
                 ) from None
         return records
-
-
-@cache
-def _adapter(kind: type) -> TypeAdapter[Any]:
-    return TypeAdapter(kind)
 
 
 def _dump(record: object | None) -> bytes | None:

@@ -49,6 +49,8 @@ class Revise:
     label: str
     path: str
     statement: Statement
+    follows_source: bool = False
+    """Made by code, because the quotation moved. The old statement cannot stay in any case."""
     kind: Literal["revise"] = "revise"
 
 
@@ -118,7 +120,3 @@ class ChangeSet:
     writer: str
     setbacks: tuple[Setback, ...] = ()
     version: Literal[1] = 1
-
-    @property
-    def own_topic(self) -> Topic:
-        return Topic(self.provenance.title, PageType.SOURCE)

@@ -90,6 +90,11 @@ def markdown_words(markdown: str) -> str:
     return fold(INLINE.sub(_shown, markdown))
 
 
+def markdown_plain(markdown: str) -> str:
+    """Like `markdown_words`, but code spans keep their backticks."""
+    return fold(INLINE.sub(lambda match: match[0] if match["code"] else _shown(match), markdown))
+
+
 def _shown(match: re.Match[str]) -> str:
     if match["escaped"]:
         return match["escaped"]

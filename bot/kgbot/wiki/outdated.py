@@ -29,7 +29,8 @@ def outdated_edits(wiki: Snapshot, path: str, document: Document) -> Iterator[Re
                 for c in statement.citations
             ]
             if all(now) and credit_fits(statement, document):
-                yield Revise(label, page, _recited(statement, tuple(filter(None, now))))
+                recited = _recited(statement, tuple(filter(None, now)))
+                yield Revise(label, page, recited, follows_source=True)
             else:
                 yield Retire(label, page)
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from kgbot.wiki.frontmatter import Frontmatter
 from kgbot.wiki.links import Link
+from kgbot.wiki.markup import markdown_plain
 from kgbot.wiki.source import Form
 from kgbot.wiki.statement import Citation, footnote_labels
 
@@ -43,6 +44,11 @@ class Written:
     @property
     def line(self) -> int:
         return self.lines.start + 1
+
+    @property
+    def plain(self) -> str:
+        """Its words with their code spans."""
+        return self.words if self.form in (Form.CODE, Form.ROW) else markdown_plain(self.raw)
 
     @property
     def is_bots(self) -> bool:

@@ -96,7 +96,8 @@ class _Pages:
         entry = self._base.source_pages.get(provenance.source.path)
         if entry is None:
             name = posixpath.splitext(posixpath.basename(provenance.source.path))[0]
-            path = self._start(self._changes.own_topic, name, provenance.source.path, keys)
+            topic = Topic(provenance.title, PageType.SOURCE)
+            path = self._start(topic, name, provenance.source.path, keys)
             line = source_line(read_frontmatter(self.texts[path]), path)
             self.texts[path] += f"\n{line}\n"
             return path

@@ -22,6 +22,7 @@ class Entry:
     source_path: str
     source_hash: str
     source_id: str
+    source_date: str
     private: bool
 
     @property
@@ -40,6 +41,7 @@ def entry_of(path: str, text: str) -> Entry:
         keys.text("source_path"),
         keys.text("source_hash"),
         keys.text("source_id"),
+        keys.text("source_date"),
         keys.text("private").casefold() in ("true", "yes", "on"),
     )
 

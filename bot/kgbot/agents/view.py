@@ -1,0 +1,82 @@
+"""The parent's answers to a writer's questions about the wiki."""
+
+from collections.abc import Sequence
+
+from kgbot.agents import calls
+from kgbot.agents.draft import PageCard
+from kgbot.sandbox.calls import Handler
+from kgbot.store.search import SearchIndex
+from kgbot.wiki.layout import PageType
+from kgbot.wiki.markup import visible
+from kgbot.wiki.page import Written
+from kgbot.wiki.parse import parse_page
+from kgbot.wiki.snapshot import Entry, Snapshot
+from kgbot.wiki.terms import Phrases
+
+MAX_RESULTS = 40
+
+
+class View:
+    """Built on a snapshot, which never holds anything from a `private/` directory."""
+
+    def __init__(self, wiki: Snapshot, index: SearchIndex) -> None:
+        self._wiki, self._index = wiki, index
+        self._topics = {entry.path: entry for entry in wiki.topics}
+        index.update(wiki)
+
+    def handlers(self) -> Sequence[Handler]:
+        return [
+            calls.SEARCH.handled_by(lambda query: self.search(query.text, query.limit)),
+            calls.FIND.handled_by(self.find),
+            calls.MENTIONS.handled_by(self.mentions),
+            calls.NAMED_IN.handled_by(self.named_in),
+            calls.READ_PAGE.handled_by(self.read),
+        ]
+
+    def search(self, text: str, limit: int) -> tuple[PageCard, ...]:
+        paths = [path for path in self._index.search(text) if path in self._topics]
+        return tuple(self._card(self._topics[path]) for path in paths[: min(limit, MAX_RESULTS)])
+
+    def find(self, names: tuple[str, ...]) -> tuple[PageCard | None, ...]:
+        entries = (self._wiki.topic([name]) for name in names)
+        return tuple(self._card(entry) if entry else None for entry in entries)
+
+    def mentions(self, names: tuple[str, ...]) -> tuple[int, ...]:
+        pages = {entry.path for entry in self._wiki.source_pages.values()}
+        return tuple(len(pages.intersection(self._index.with_phrase(name))) for name in names)
+
+    def named_in(self, text: str) -> tuple[PageCard, ...]:
+        phrases = Phrases(text.splitlines())
+        counts = [(sum(map(phrases.count, entry.names)), entry) for entry in self._topics.values()]
+        counts.sort(key=lambda pair: -pair[0])
+        return tuple(self._card(entry) for count, entry in counts[:MAX_RESULTS] if count)
+
+    def read(self, title: str) -> str:
+        entry = self._wiki.topic([title])
+        if entry is None:
+            return ""
+        page = parse_page(self._wiki.texts[entry.path])
+        lines = [(h.lines.start, f"{'#' * h.level} {h.words}") for h in page.headings if h.section]
+        lines += [(s.lines.start, self._shown(s)) for s in page.statements if _is_public(s)]
+        return "\n".join(visible(text) for _, text in sorted(lines, key=lambda line: line[0]))
+
+    def _shown(self, statement: Written) -> str:
+        text = statement.plain[:600]
+        if not statement.is_bots:
+            return f"(a person's) {text}"
+        source = self._wiki.source_pages.get(statement.citations[0].path)
+        date = f", {source.source_date}" if source and source.source_date else ""
+        return f"({statement.labels[0]}{date}) {text}"
+
+    def _card(self, entry: Entry) -> PageCard:
+        statements = parse_page(self._wiki.texts[entry.path]).statements
+        lead = next((s.words for s in statements if not s.section and _is_public(s)), "")
+        kind = PageType.ENTITY if entry.type == PageType.ENTITY else PageType.CONCEPT
+        aliases = tuple(map(visible, entry.aliases))
+        return PageCard(visible(entry.title), kind, aliases, visible(lead)[:300])
+
+
+def _is_public(statement: Written) -> bool:
+    """A link into a private directory would give away a file's name."""
+    paths = (citation.path for citation in statement.citations)
+    return not any("private/" in text.casefold() for text in (statement.raw, *paths))

@@ -1,0 +1,58 @@
+"""The parent's side of the writer."""
+
+from collections.abc import Sequence
+
+from kgbot.agents import calls
+from kgbot.agents.access import Access
+from kgbot.agents.children import WRITER
+from kgbot.agents.draft import Draft, Line
+from kgbot.agents.view import View
+from kgbot.agents.windows import tokens
+from kgbot.config.assets import Template
+from kgbot.config.home import Home
+from kgbot.sandbox.child import Child
+from kgbot.sandbox.mechanism import Mechanism
+from kgbot.wiki.source import Document
+
+SECONDS = 300
+"""The child's own time for a source. Waiting for the model does not count."""
+BASE_CALLS = 16
+TOKENS_PER_CALL = 150
+"""The step budget: so many calls for any source, and one more for each so many of its tokens."""
+
+
+class Writer:
+    """With no `access` to a model, this is the extractive writer."""
+
+    def __init__(self, name: str, access: Access | None, home: Home, mechanism: Mechanism) -> None:
+        self.name, self.access = name, access
+        self._child = Child(WRITER, mechanism)
+        self._write, self._rewrite = (
+            (
+                Template.load(home, f"prompts/{job}.md"),
+                Template.load(home, f"prompts/{job}-task.md"),
+            )
+            for job in ("writer", "rewriter")
+        )
+
+    def draft(self, document: Document, view: View, house_rules: str, log_tail: str) -> Draft:
+        if self.access is None:
+            return self._child.call(
+                calls.SELECT, document, seconds=SECONDS, serving=view.handlers()
+            )
+        budget = BASE_CALLS + sum(tokens(s.plain) for s in document.sentences) // TOKENS_PER_CALL
+        job = calls.Assignment(self.access.briefing(self._write), document, house_rules, log_tail)
+        serving = [*view.handlers(), self.access.handler(budget)]
+        return self._child.call(calls.WRITE, job, seconds=SECONDS, serving=serving)
+
+    def rewrite(
+        self, document: Document, complaints: Sequence[calls.Complaint]
+    ) -> tuple[Line, ...]:
+        if self.access is None or not complaints:
+            return ()
+        job = calls.Rework(self.access.briefing(self._rewrite), document, tuple(complaints))
+        serving = [self.access.handler(len(complaints))]
+        return self._child.call(calls.REWRITE, job, seconds=SECONDS, serving=serving)
+
+    def close(self) -> None:
+        self._child.close()

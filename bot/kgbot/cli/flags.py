@@ -1,0 +1,23 @@
+"""Options that several commands share, so that they are spelt and explained alike."""
+
+from typing import Annotated
+
+from typer import Option
+
+Genome = Annotated[
+    str, Option("--genome", "-g", help="A name from the config, or the path of a git repository.")
+]
+Limit = Annotated[int, Option(min=1, help="The most sources to ingest.")]
+Source = Annotated[
+    str | None, Option(help="Only this source, even if it was skipped, held or rejected.")
+]
+Writer = Annotated[
+    str | None, Option(help="extractive, a model from the config, or a spec like ollama:MODEL.")
+]
+Reviewer = Annotated[str | None, Option(help="rules, a model from the config, or a spec.")]
+Policy = Annotated[str | None, Option(help="default, manual, one of your own, or a .toml file.")]
+NoSandbox = Annotated[
+    bool, Option("--no-sandbox", help="Run agents unconfined. For public work only.")
+]
+Json = Annotated[bool, Option("--json", help="Print one JSON document; logs go to stderr.")]
+Debug = Annotated[bool, Option("--debug", help="Show tracebacks.")]

@@ -1,0 +1,50 @@
+"""The `kgbot` program."""
+
+from typing import Annotated
+
+import typer
+
+from kgbot import __version__
+from kgbot.cli import looking, making, running
+from kgbot.cli.output import switches
+
+app = typer.Typer(
+    help="Keeps a Markdown wiki current from its sources, and merges only what it can check.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+review = typer.Typer(help="Look at pull requests.", no_args_is_help=True)
+
+app.command()(making.demo)
+app.command()(making.init)
+app.command()(looking.pending)
+app.command()(running.run)
+app.command()(running.trial)
+app.add_typer(review, name="review")
+review.command("list")(looking.review_list)
+review.command("show")(looking.review_show)
+app.command()(looking.extract)
+app.command()(looking.doctor)
+
+
+def _version(wanted: bool) -> None:
+    if wanted:
+        print(f"kgbot {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _before_any_command(
+    as_json: Annotated[bool, typer.Option("--json", hidden=True)] = False,
+    debug: Annotated[bool, typer.Option("--debug", hidden=True)] = False,
+    version: Annotated[
+        bool, typer.Option("--version", callback=_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    switches.as_json, switches.debug = as_json, debug
+
+
+def main() -> None:
+    app(prog_name="kgbot")

@@ -1,0 +1,70 @@
+"""The commands that make a genome."""
+
+import shlex
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from kgbot.cli import flags
+from kgbot.cli.output import command, emit
+from kgbot.cli.running import conclude
+from kgbot.errors import UsageError
+
+
+def init(
+    path: Annotated[Path, typer.Argument(help="A new folder, or one that has only raw/ in it.")],
+    language: Annotated[
+        str, typer.Option(help="The language that pages are written in.")
+    ] = "English",
+    private: Annotated[
+        bool, typer.Option("--private", help="Keep all of it from models that are not local.")
+    ] = False,
+    encrypt: Annotated[bool, typer.Option("--encrypt", help="Refused: not available yet.")] = False,
+    as_json: flags.Json = False,
+    debug: flags.Debug = False,
+) -> None:
+    """Make a new genome, committed on main."""
+    with command(as_json, debug):
+        from kgbot.config.home import Home
+        from kgbot.jobs import init as job
+
+        if encrypt:
+            raise UsageError(
+                "This version cannot encrypt yet. --private keeps a genome from cloud models."
+            )
+        folder = path.expanduser().resolve()
+        name = job.init(folder, Home.locate(), language=language, private=private)
+        emit(
+            {"name": name, "path": str(folder), "branch": "main"},
+            f"Made the genome {name} in {folder}.\n"
+            "Put sources in raw/articles/, commit them, and then:\n"
+            f"  kgbot run --genome {shlex.quote(str(path))}",
+        )
+
+
+def demo(
+    path: Annotated[
+        Path | None, typer.Argument(help="A new folder.", show_default="./kgbot-demo")
+    ] = None,
+    no_sandbox: flags.NoSandbox = False,
+    as_json: flags.Json = False,
+    debug: flags.Debug = False,
+) -> None:
+    """Build a small genome from shipped sources. Needs no key, model or server."""
+    with command(as_json, debug):
+        from kgbot.cli.summary import progress_display, summary
+        from kgbot.config.home import Home
+        from kgbot.jobs import demo as job
+        from kgbot.reports.report import Outcome
+
+        home, folder = Home.locate(), path.expanduser().resolve() if path else job.free_folder()
+        with progress_display() as progress:
+            report = job.demo(folder, home, progress, no_sandbox=no_sandbox)
+        held = [s.pull_request for s in report.sources if s.outcome is Outcome.HELD]
+        lines = [summary(report), "", "Where to look:", f"  {folder / 'wiki/index.md'}"]
+        lines.append("      Start here, or open the folder as a vault in Obsidian.")
+        for pull in filter(None, held):
+            lines.append(f"  kgbot review show {pull.number} --genome {shlex.quote(str(folder))}")
+            lines.append("      The held pull request: why it waits, and its diff.")
+        conclude(report, home, {"path": str(folder)}, "\n".join([*lines, ""]))

@@ -1,0 +1,75 @@
+"""Printing results and errors, as text or as one JSON document."""
+
+import json
+import re
+import sys
+import traceback
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+import typer
+
+from kgbot.errors import KgbotError
+
+SCHEMA = 1
+
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+@dataclass
+class _Switches:
+    as_json: bool = False
+    debug: bool = False
+
+
+switches = _Switches()
+"""Either may stand before the command or after it."""
+
+
+@contextmanager
+def command(as_json: bool, debug: bool) -> Iterator[None]:
+    """Turns whatever goes wrong into one message and an exit status."""
+    from kgbot.reports.logs import configure_logs
+
+    switches.as_json |= as_json
+    switches.debug |= debug
+    configure_logs(as_json=switches.as_json, debug=switches.debug)
+    try:
+        yield
+    except (typer.Exit, BrokenPipeError):
+        raise
+    except (Exception, KeyboardInterrupt) as error:
+        if switches.debug:
+            traceback.print_exc()
+        message = _explain(error)
+        print(printable(f"kgbot: {message}"), file=sys.stderr)
+        emit({"status": "failed", "error": message}, "")
+        raise typer.Exit(error.exit_status if isinstance(error, KgbotError) else 1) from None
+
+
+def emit(document: Mapping[str, object], text: str) -> None:
+    if switches.as_json:
+        print(json.dumps({"schema": SCHEMA, **document}, indent=2))
+    elif text:
+        print(printable(text.rstrip("\n")))
+
+
+def printable(text: str) -> str:
+    """Text from a source must neither steer the terminal nor fail to encode for it."""
+    encoding = sys.stdout.encoding or "utf-8"
+    return _CONTROL.sub("", text).encode(encoding, errors="replace").decode(encoding)
+
+
+def _explain(error: BaseException) -> str:
+    match error:
+        case KgbotError():
+            return str(error)
+        case KeyboardInterrupt():
+            return "Interrupted."
+        case OSError(filename=str() as name):
+            return f"{name}: {error.strerror}."
+        case OSError():
+            return f"{error.strerror or type(error).__name__}."
+        case _:
+            return f"An internal error ({type(error).__name__}). Run with --debug, and report it."

@@ -1,0 +1,89 @@
+"""A run as a person sees it: progress on a terminal, and the closing summary."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from rich import progress as bars
+from rich.console import Console
+
+from kgbot.cli.output import printable
+from kgbot.jobs.progress import Progress
+from kgbot.reports.report import Outcome, RunReport, RunStatus, SourceReport, Spending
+
+
+class _Bar(Progress):
+    def __init__(self, display: bars.Progress) -> None:
+        self._display, self._source = display, ""
+        self._task = display.add_task("Looking for sources", total=None)
+
+    def expect(self, sources: int) -> None:
+        self._display.update(self._task, total=sources, completed=0)
+
+    def start(self, source: str) -> None:
+        self._source = printable(" ".join(source.split()))
+
+    def stage(self, name: str) -> None:
+        self._display.update(self._task, description=f"{name.capitalize():9} {self._source}")
+
+    def finish(self, report: SourceReport) -> None:
+        if report.outcome is not Outcome.SKIPPED:
+            self._display.advance(self._task)
+
+
+@contextmanager
+def progress_display() -> Iterator[Progress]:
+    if not sys.stderr.isatty():
+        yield Progress()
+        return
+    with bars.Progress(
+        bars.SpinnerColumn(),
+        bars.MofNCompleteColumn(),
+        bars.BarColumn(20),
+        bars.TimeElapsedColumn(),
+        bars.TextColumn("{task.description}", markup=False),
+        console=Console(stderr=True),
+        transient=True,
+    ) as display:
+        yield _Bar(display)
+
+
+def summary(report: RunReport) -> str:
+    lines = [line for source in report.sources for line in _lines(source, report.error)]
+    if report.status is RunStatus.IDLE:
+        lines.append("Nothing was ingested." if report.remaining else "Nothing is pending.")
+    elif report.sources and not report.dry_run:
+        counts = [f"{report.count(kind)} {kind}" for kind in Outcome if report.count(kind)]
+        lines += ["", f"{', '.join(counts)} in {report.seconds:.1f} s; {_spending(report.usage)}."]
+    if report.remaining:
+        lines.append(f"Still pending: {report.remaining}.")
+    if report.sandbox == "none":
+        lines.append("The agents ran without a sandbox.")
+    return "\n".join([*lines, *report.notes])
+
+
+def _lines(source: SourceReport, said_elsewhere: str) -> Iterator[str]:
+    line, tally = f"{source.outcome:8}{source.path}", source.statements
+    if source.pull_request:
+        counts = [_counted(tally.written, "statement")]
+        counts[0] += f" on {_counted(len(source.pages), 'page')}" if source.pages else ""
+        counts += [f"{tally.replaced_by_quotation} quoted instead"] * bool(
+            tally.replaced_by_quotation
+        )
+        counts += [f"{tally.dropped} dropped"] * bool(tally.dropped)
+        line += f"  (pull request {source.pull_request.number}: {', '.join(counts)})"
+    yield line
+    if source.reason and source.reason != said_elsewhere:
+        yield f"{'':8}{source.reason}"
+
+
+def _spending(usage: Spending) -> str:
+    if not usage.calls:
+        return "no model calls"
+    cost = "cost unknown" if usage.cost is None else f"${usage.cost:.2f}"
+    tokens = f"{usage.input_tokens:,} tokens in, {usage.output_tokens:,} out"
+    return f"{_counted(usage.calls, 'model call')}, {tokens}, {cost}"
+
+
+def _counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"

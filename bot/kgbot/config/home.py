@@ -1,0 +1,28 @@
+"""Where kgbot keeps its own files."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from platformdirs import PlatformDirs
+
+
+@dataclass(frozen=True)
+class Home:
+    config: Path
+    """`config.toml`, and the operator's own `prompts/`, `policies/` and `templates/`."""
+    cache: Path
+    state: Path
+
+    @classmethod
+    def locate(cls) -> Self:
+        if named := os.environ.get("KGBOT_HOME"):
+            root = Path(named).expanduser().absolute()
+            return cls(root, root / "cache", root / "state")
+        folders = PlatformDirs("kgbot")
+        return cls(folders.user_config_path, folders.user_cache_path, folders.user_state_path)
+
+    @property
+    def config_file(self) -> Path:
+        return self.config / "config.toml"

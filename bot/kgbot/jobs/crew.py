@@ -1,0 +1,85 @@
+"""Everything that a run works with, opened together and closed together."""
+
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass
+
+from kgbot.agents.access import Access
+from kgbot.agents.reviewer import Reviewer
+from kgbot.agents.writer import Writer
+from kgbot.config.assets import Template
+from kgbot.config.home import Home
+from kgbot.jobs.genome import Genome
+from kgbot.jobs.library import Library
+from kgbot.jobs.plan import Plan, public_name
+from kgbot.jobs.workspace import Workspace, writing
+from kgbot.models.cost import cost
+from kgbot.models.pool import ModelPool
+from kgbot.models.protocol import Usage
+from kgbot.models.spec import ModelChoice
+from kgbot.reports.report import Spending
+from kgbot.sandbox.mechanism import Mechanism
+from kgbot.store.search import SearchIndex
+
+Announce = Callable[[str], None]
+"""Told each stage of a source as it starts."""
+
+
+@dataclass(frozen=True)
+class Crew:
+    run_id: str
+    plan: Plan
+    workspace: Workspace
+    library: Library
+    index: SearchIndex
+    writer: Writer
+    reviewer: Reviewer
+    commit_message: Template
+    description: Template
+    announce: Announce
+
+    def take_spending(self) -> Spending:
+        """What was spent since this was last asked."""
+        total = Spending()
+        for choice, access in (
+            (self.plan.writer, self.writer.access),
+            (self.plan.reviewer, self.reviewer.access),
+        ):
+            if access and access.usage.calls:
+                used, access.usage = access.usage, Usage()
+                total += Spending(
+                    used.calls, used.input_tokens, used.output_tokens, cost(choice, used)
+                )
+        return total
+
+
+@contextmanager
+def assemble(
+    run_id: str, genome: Genome, plan: Plan, home: Home, mechanism: Mechanism, announce: Announce
+) -> Iterator[Crew]:
+    """Starts no child and loads no model: each does that when it is first needed."""
+    with ExitStack() as stack:
+        pool = stack.enter_context(ModelPool(mechanism))
+
+        def access(choice: ModelChoice) -> Access | None:
+            if not choice.is_language_model:
+                return None
+            return Access(pool.open(choice), genome.sensitivity, genome.settings.language)
+
+        writer = Writer(public_name(plan.writer), access(plan.writer), home, mechanism)
+        reviewer = Reviewer(public_name(plan.reviewer), access(plan.reviewer), home, mechanism)
+        message = Template.load(home, "templates/commit.txt")
+        description = Template.load(home, "templates/pull-request.md")
+        workspace = stack.enter_context(writing(genome, home))
+        yield Crew(
+            run_id,
+            plan,
+            workspace,
+            stack.enter_context(closing(Library(workspace.commits, mechanism))),
+            stack.enter_context(closing(SearchIndex())),
+            stack.enter_context(closing(writer)),
+            stack.enter_context(closing(reviewer)),
+            message,
+            description,
+            announce,
+        )

@@ -1,0 +1,202 @@
+"""What becomes of a statement that fails a check: the page gets plainer, never false.
+
+It goes back to the writer once. Failing again it gives way to its quotation, which in turn falls
+back to the source's own page, and is then dropped. Every step is checked and reviewed anew.
+"""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+
+from kgbot.agents.binding import Binder
+from kgbot.agents.calls import Complaint
+from kgbot.agents.draft import Line
+from kgbot.evidence.claims import claims_of
+from kgbot.evidence.wording import check_wording
+from kgbot.gate.verdict import Judgement, Ruling, Verdict
+from kgbot.jobs.crew import Crew
+from kgbot.jobs.landing import render_on
+from kgbot.wiki.changes import Add, ChangeSet, Edit, Retire, Revise, Setback
+from kgbot.wiki.layout import PageType
+from kgbot.wiki.source import Form, Sentence
+from kgbot.wiki.statement import Statement, sentences_by_citation
+
+ROUNDS = 10
+"""Whatever is still disputed after these is left for the gate to hold."""
+
+_Disputes = Mapping[tuple[int, int], Judgement]
+"""By the edit's number and the statement's position in it."""
+
+
+@dataclass
+class Settlement:
+    """`changes` is always the latest version, so it can be kept if the reviewer goes down."""
+
+    crew: Crew
+    base: str
+    changes: ChangeSet
+    verdict: Verdict | None = None
+    _sent_back: set[Statement] = field(default_factory=set)
+
+    def __post_init__(self) -> None:
+        path = self.changes.provenance.source.path
+        self._wiki = self.crew.workspace.commits.snapshot(self.base)
+        self._document = self.crew.library.document(self.base, path)
+        self._binder = Binder(path, self._document, self._wiki)
+        self._sentences = sentences_by_citation(path, self._document)
+
+    def settle(self) -> None:
+        for _ in range(ROUNDS):
+            disputes = self._find()
+            if not disputes:
+                return
+            rewritten = self._rewrite(disputes)
+            setbacks = list(self.changes.setbacks)
+            edits = tuple(
+                new
+                for number, edit in enumerate(self.changes.edits)
+                for new in self._mend(edit, number, disputes, rewritten, setbacks)
+            )
+            if _adds(self.changes.edits) and not _adds(edits):
+                return  # An empty pull request would show nothing; this one shows the objections.
+            self.changes = replace(self.changes, edits=edits, setbacks=tuple(setbacks))
+
+    def _find(self) -> _Disputes:
+        """The literal check goes first, as it is free and no reviewer can overrule it."""
+        rendering = render_on(self.crew, self.base, self.changes)
+        pages, sources = rendering.pages, self.crew.library.behind(self.base, rendering.pages)
+        judged = {
+            key: Judgement(Ruling.UNSUPPORTED, " ".join(faults))
+            for key, faults in check_wording(pages, sources).items()
+            if faults
+        }
+        if not judged:
+            self.crew.announce("reviewing")
+            reviewer = self.crew.reviewer
+            self.verdict = reviewer.review(self._wiki, pages, sources, self._document, self.verdict)
+            judged = {} if self.verdict.void else dict(self.verdict.judgements)
+        return {
+            rendering.origins[change.path, statement.labels[0]]: judged[key]
+            for change in pages
+            for key, statement, _ in claims_of(self._wiki, change, sources)
+            if key in judged
+            and judged[key].ruling not in (Ruling.SUPPORTED, Ruling.CONTRADICTS)
+            and statement.labels
+            and (change.path, statement.labels[0]) in rendering.origins
+        }
+
+    def _rewrite(self, disputes: _Disputes) -> dict[tuple[int, int], Statement]:
+        if not self.crew.reviewer.judges_wording:
+            return {}
+        sent: dict[tuple[int, int], Statement] = {}
+        complaints = []
+        for (number, position), judgement in disputes.items():
+            edit = self.changes.edits[number]
+            if not isinstance(edit, Add) or self._is_quotation(edit):
+                continue
+            old = edit.statements[position]
+            is_wording = judgement.ruling in (Ruling.UNSUPPORTED, Ruling.OUT_OF_CONTEXT)
+            if is_wording and old.form is not Form.CODE and old not in self._sent_back:
+                sent[number, position] = old
+                line = Line(
+                    old.text or " | ".join(old.cells), tuple(s.number for s in self._cited(old))
+                )
+                section = " › ".join(edit.section)
+                complaints.append(
+                    Complaint(edit.topic.title, section, old.columns, line, judgement.reason)
+                )
+        if complaints:
+            self.crew.announce("rewriting")
+        rewritten = {}
+        lines = self.crew.writer.rewrite(self._document, complaints)
+        for (where, old), line in zip(sent.items(), lines, strict=False):
+            new = self._binder.statement(line, old.form, old.columns)
+            if new and (new.words, new.citations) != (old.words, old.citations):
+                rewritten[where] = replace(new, opens=old.opens)
+        self._sent_back |= {*sent.values(), *rewritten.values()}
+        return rewritten
+
+    def _mend(
+        self,
+        edit: Edit,
+        number: int,
+        disputes: _Disputes,
+        rewritten: Mapping[tuple[int, int], Statement],
+        setbacks: list[Setback],
+    ) -> Iterator[Edit]:
+        if isinstance(edit, Add):
+            numbered = list(enumerate(edit.statements))
+            failed = {
+                position: disputes[number, position]
+                for position, _ in numbered
+                if (number, position) in disputes and (number, position) not in rewritten
+            }
+            mended = tuple(rewritten.get((number, position), old) for position, old in numbered)
+            yield from self._fall_back(replace(edit, statements=mended), failed, setbacks)
+        elif (number, 0) not in disputes:
+            yield edit
+        elif isinstance(edit, Revise):
+            setbacks.append(
+                Setback(edit.statement.words, disputes[number, 0].reason, dropped=False)
+            )
+            if edit.follows_source:
+                yield Retire(edit.label, edit.path)
+            yield from self._binder.quotations(self._binder.own, None, self._cited(edit.statement))
+
+    def _fall_back(
+        self, edit: Add, failed: Mapping[int, Judgement], setbacks: list[Setback]
+    ) -> Iterator[Add]:
+        failed = _with_dependants(edit, failed)
+        if kept := tuple(s for position, s in enumerate(edit.statements) if position not in failed):
+            yield replace(edit, statements=kept)
+        is_quotation = self._is_quotation(edit)
+        is_last_resort = is_quotation and edit.topic.type is PageType.SOURCE and not edit.credited
+        in_place: set[Sentence] = set()
+        at_home: set[Sentence] = set()
+        for position, judgement in failed.items():
+            statement = edit.statements[position]
+            dropped = is_last_resort or judgement.ruling is Ruling.INSTRUCTION
+            if dropped or not is_quotation:
+                setbacks.append(Setback(statement.words, judgement.reason, dropped))
+            if not dropped:
+                moves = is_quotation or judgement.ruling is Ruling.MISPLACED
+                (at_home if moves else in_place).update(self._cited(statement))
+        # Without a model to review it, a heading of the writer's could not stand.
+        section = edit.section if self.crew.reviewer.judges_wording else (self._document.title,)
+        if not self.crew.reviewer.judges_wording and edit.topic.type is PageType.SOURCE:
+            at_home, in_place = at_home | in_place, set()
+        for where, sentences in ((section, in_place), (None, at_home)):
+            ordered = sorted(sentences, key=lambda sentence: sentence.number)
+            yield from self._binder.quotations(edit.topic, where, ordered)
+
+    def _cited(self, statement: Statement) -> list[Sentence]:
+        return [self._sentences[c] for c in statement.citations if c in self._sentences]
+
+    def _is_quotation(self, edit: Add) -> bool:
+        cited = [self._cited(statement) for statement in edit.statements]
+        at_home = edit.topic.type is PageType.SOURCE and all(
+            sentence.headings == edit.section for sentences in cited for sentence in sentences
+        )
+        return (edit.credited or at_home) and all(
+            [statement.words] == [Statement.quoting("", s).words for s in sentences]
+            for statement, sentences in zip(edit.statements, cited, strict=True)
+        )
+
+
+def _with_dependants(edit: Add, failed: Mapping[int, Judgement]) -> Mapping[int, Judgement]:
+    """A procedure that lacks a step misleads, and so does a list without the line that opens it."""
+    lost, statements = dict(failed), edit.statements
+    for position, judgement in failed.items():
+        ruling = Ruling.MISPLACED if judgement.ruling is Ruling.MISPLACED else Ruling.UNSUPPORTED
+        along = Judgement(ruling, "It cannot stand without a statement that failed.")
+        if statements[position].form is Form.STEP:
+            lost = dict.fromkeys(range(len(statements)), along) | lost
+        elif statements[position].words.endswith((":", "：")):
+            for later in range(position + 1, len(statements)):
+                if statements[later].form is Form.PROSE and statements[later].opens:
+                    break
+                lost.setdefault(later, along)
+    return dict(sorted(lost.items()))
+
+
+def _adds(edits: tuple[Edit, ...]) -> bool:
+    return any(isinstance(edit, Add | Revise) for edit in edits)

@@ -1,0 +1,118 @@
+"""Checks that this machine can do a run, without paying for a model call."""
+
+import re
+import sqlite3
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from kgbot.config.assets import Template, shipped
+from kgbot.config.home import Home
+from kgbot.config.load import load_config
+from kgbot.config.schema import Config
+from kgbot.errors import KgbotError
+from kgbot.jobs.genome import open_genome
+from kgbot.jobs.plan import Options, load_policy, make_plan
+from kgbot.jobs.workspace import reading
+from kgbot.models.pool import ModelPool
+from kgbot.models.spec import ModelChoice, choose_model
+from kgbot.sandbox.mechanism import choose_mechanism
+from kgbot.store.git import Git
+from kgbot.store.search import SearchIndex
+
+MIN_GIT = (2, 31)
+
+
+@dataclass(frozen=True)
+class Check:
+    name: str
+    ok: bool
+    detail: str
+
+
+def examine(home: Home, genome: str | None) -> Iterator[Check]:
+    """Goes on after a failure, so that one look shows all that needs mending."""
+    yield _check("git", _git)
+    yield _check("sandbox", lambda: f"{choose_mechanism()}; a child proved its confinement")
+    yield _check("search", _search)
+    yield _check("folders", partial(_folders, home))
+    yield _check("overrides", partial(_overrides, home))
+    try:
+        config = load_config(home)
+    except KgbotError as error:
+        yield Check("config", False, str(error))
+        return
+    exists = home.config_file.exists()
+    yield Check("config", True, f"{home.config_file}{'' if exists else ' (none, and none needed)'}")
+    for name in config.models:
+        yield _check(f"model {name}", partial(_named_model, name, config))
+    for name in [genome] if genome else config.genomes:
+        yield _check(f"genome {name}", partial(_genome, name, config, home))
+
+
+def _check(name: str, look: Callable[[], str]) -> Check:
+    try:
+        return Check(name, True, look())
+    except (KgbotError, OSError) as error:
+        return Check(name, False, str(error))
+
+
+def _git() -> str:
+    version = Git(Path(tempfile.gettempdir())).text("version")
+    if tuple(map(int, re.findall(r"\d+", version)[:2])) < MIN_GIT:
+        raise KgbotError(f"{version} is too old. Install {MIN_GIT[0]}.{MIN_GIT[1]} or later.")
+    return version
+
+
+def _search() -> str:
+    try:
+        with closing(SearchIndex()):
+            return f"SQLite {sqlite3.sqlite_version} with FTS5"
+    except sqlite3.Error:
+        raise KgbotError("This Python's SQLite lacks FTS5. Use another build of Python.") from None
+
+
+def _folders(home: Home) -> str:
+    for folder in (home.cache, home.state):
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    return f"{home.cache} and {home.state} can be written"
+
+
+def _overrides(home: Home) -> str:
+    names = []
+    for folder in ("prompts", "templates", "policies"):
+        for path in sorted(filter(Path.is_file, (home.config / folder).rglob("[!.]*"))):
+            names.append(path.relative_to(home.config).as_posix())
+            if folder == "policies":
+                load_policy(home, path.stem)
+            elif shipped(names[-1]).is_file():
+                Template.load(home, names[-1])
+            else:
+                raise KgbotError(f"{path} overrides nothing. See {shipped(folder)} for the names.")
+    return ", ".join(names) or "none"
+
+
+def _named_model(name: str, config: Config) -> str:
+    return _model(choose_model(name, config.models))
+
+
+def _model(choice: ModelChoice) -> str:
+    with ModelPool(choose_mechanism()) as pool:
+        return pool.check(choice)
+
+
+def _genome(name: str, config: Config, home: Home) -> str:
+    genome = open_genome(name, config, home)
+    plan = make_plan(genome, config, home, Options())
+    for choice in {plan.writer, plan.reviewer}:
+        _model(choice)
+    with reading(genome, home) as workspace:
+        workspace.forge.pull_requests()
+    return (
+        f"{genome.git.directory}, branch {genome.base}; writer {plan.writer.name}, "
+        f"reviewer {plan.reviewer.name}, policy {plan.policy_name}"
+    )

@@ -1,0 +1,33 @@
+"""Gathers the gate's facts from two commits."""
+
+from kgbot.evidence.wording import check_wording
+from kgbot.gate.facts import Facts, FileChange
+from kgbot.jobs.library import Library
+from kgbot.jobs.records import Work
+from kgbot.jobs.workspace import Workspace
+from kgbot.wiki.changes import Conflict
+from kgbot.wiki.diff import changed_pages
+
+
+def gather_facts(workspace: Workspace, library: Library, base: str, head: str, work: Work) -> Facts:
+    commits = workspace.commits
+    before, after = commits.snapshot(base), commits.snapshot(head)
+    pages = changed_pages(before, after)
+    sources = library.behind(base, pages)
+    tree = commits.visible(base)
+    return Facts(
+        descends=commits.clone.git.is_ancestor(base, head),
+        files=tuple(
+            FileChange(path, old.mode if old else None, new.mode if new else None)
+            for path, (old, new) in commits.differences(base, head).items()
+        ),
+        before=before,
+        after=after,
+        domain=workspace.genome.name,
+        sources=sources,
+        source_hashes={path: tree[path].id for path in sources.documents},
+        literal_faults=check_wording(pages, sources),
+        verdict=work.verdict,
+        dropped=sum(setback.dropped for setback in work.changes.setbacks),
+        reported_conflicts=tuple(e for e in work.changes.edits if isinstance(e, Conflict)),
+    )

@@ -1,0 +1,87 @@
+"""One source, from its bytes to a merged or held pull request."""
+
+from dataclasses import replace
+
+from kgbot import __version__
+from kgbot.agents.binding import Binder
+from kgbot.agents.view import View
+from kgbot.errors import AgentError, KgbotError, UnreadableSource
+from kgbot.jobs.crew import Crew
+from kgbot.jobs.disputes import Settlement
+from kgbot.jobs.landing import Landing, land
+from kgbot.jobs.pending import Candidate
+from kgbot.jobs.records import Setaside, Work, draft_key, setaside_key
+from kgbot.wiki.changes import Add, ChangeSet, Provenance, Relate
+from kgbot.wiki.log import log_tail
+from kgbot.wiki.markup import visible
+from kgbot.wiki.outdated import outdated_edits
+from kgbot.wiki.source import Source
+
+HOUSE_RULES = "AGENTS.md"
+
+
+class _NothingToKeep(Exception):
+    """The writer's finding, which another writer need not share."""
+
+
+def ingest(crew: Crew, candidate: Candidate) -> Landing | Setaside:
+    source, earlier = candidate.source, candidate.setaside
+    note = Setaside(source.path, source.hash, "", "skipped", crew.writer.name, __version__)
+    try:
+        return _write_and_land(crew, candidate)
+    except UnreadableSource as error:
+        note = replace(note, reason=str(error).removeprefix(f"{source.path}: "), writer="")
+    except _NothingToKeep as reason:
+        note = replace(note, reason=f"The writer found nothing worth keeping: {reason}")
+    except AgentError as error:
+        count = earlier.count + 1 if earlier and earlier.kind == "failed" else 1
+        note = replace(note, reason=str(error), kind="failed", count=count)
+    crew.workspace.state.save(f"Set {source.id} aside", {setaside_key(source.id): note})
+    return note
+
+
+def _write_and_land(crew: Crew, candidate: Candidate) -> Landing:
+    source, state, base = candidate.source, crew.workspace.state, crew.workspace.forge.tip()
+    blob = crew.workspace.commits.visible(base).get(source.path)
+    source = replace(source, hash=blob.id) if blob else source
+    kept = state.get(draft_key(source.id), ChangeSet)
+    fits = kept and (kept.provenance.source, kept.writer) == (source, crew.writer.name)
+    settlement = Settlement(crew, base, kept if kept and fits else _write(crew, base, source))
+    try:
+        settlement.settle()
+    except (KgbotError, KeyboardInterrupt):
+        if crew.writer.access and settlement.changes != kept:
+            state.save(f"Keep the draft of {source.id}", {draft_key(source.id): settlement.changes})
+        raise
+    work = Work(settlement.changes, settlement.verdict, crew.plan.policy)
+    return land(crew, work, candidate.open_pull)
+
+
+def _write(crew: Crew, base: str, source: Source) -> ChangeSet:
+    crew.announce("reading")
+    commits = crew.workspace.commits
+    document, wiki = crew.library.document(base, source.path), commits.snapshot(base)
+    crew.announce("writing")
+    rules, log = commits.text(base, HOUSE_RULES) or "", wiki.texts.get(wiki.layout.log, "")
+    draft = crew.writer.draft(
+        document, View(wiki, crew.index), _sound(rules), _sound(log_tail(log))
+    )
+    binder = Binder(source.path, document, wiki)
+    edits = tuple(binder.edits(draft))
+    has_page = source.path in wiki.source_pages
+    if not any(isinstance(edit, Add) for edit in edits) and binder.setbacks:
+        raise AgentError("None of the writer's statements names a sentence of the source.")
+    if all(isinstance(edit, Relate) for edit in edits) and not has_page:
+        raise _NothingToKeep(visible(draft.nothing_because)[:200] or "it gave no reason.")
+    return ChangeSet(
+        Provenance.of(source, document),
+        (*outdated_edits(wiki, source.path, document), *edits),
+        crew.run_id,
+        crew.writer.name,
+        tuple(binder.setbacks),
+    )
+
+
+def _sound(text: str) -> str:
+    """Without the stand-ins for bytes that were not UTF-8, which no model can be sent."""
+    return text.encode(errors="replace").decode()

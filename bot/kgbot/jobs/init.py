@@ -1,0 +1,85 @@
+"""Making a new genome."""
+
+import json
+from datetime import datetime
+from pathlib import Path
+
+from kgbot.config.assets import Template
+from kgbot.config.home import Home
+from kgbot.errors import UsageError
+from kgbot.jobs.genome import SETTINGS_FILE
+from kgbot.store.git import Git
+from kgbot.store.objects import AUTHOR_EMAIL, AUTHOR_NAME
+from kgbot.wiki.frontmatter import write_frontmatter
+from kgbot.wiki.layout import GENOME
+from kgbot.wiki.markup import escape, visible
+
+_TEMPLATES = {
+    "AGENTS.md": "AGENTS.md",
+    SETTINGS_FILE: "kgbot.toml",
+    ".gitignore": "gitignore",
+    GENOME.index: "index.md",
+    GENOME.log: "log.md",
+}
+_FOLDERS = (
+    *(f"{GENOME.raw}/{name}" for name in ("articles", "transcripts", "code-packs", "assets")),
+    *GENOME.folders.values(),
+    f"{GENOME.wiki}/queries",
+)
+
+
+def init(path: Path, home: Home, *, language: str = "English", private: bool = False) -> str:
+    """Returns the genome's name. Files that are there already are neither changed nor committed."""
+    name, language = visible(path.name)[:100] or "genome", visible(language)
+    if not 2 <= len(language) <= 40:
+        raise UsageError("--language must be the name of a language, such as German.")
+    _require_free(path)
+    today = datetime.now().astimezone().date().isoformat()
+
+    def frontmatter(title: str, kind: str) -> str:
+        keys = {"title": title, "type": kind, "domain": name}
+        more = {"maturity": "stable", "last_updated": today}
+        return write_frontmatter({**keys, "tags": [], **more, "private": False})
+
+    files = {f"{folder}/.gitkeep": "" for folder in _FOLDERS} | {
+        target: Template.load(home, f"templates/genome/{template}").render(
+            name=escape(name),
+            quoted_name=json.dumps(name, ensure_ascii=False),
+            quoted_language=json.dumps(language, ensure_ascii=False),
+            private=private,
+            frontmatter=frontmatter,
+        )
+        for target, template in _TEMPLATES.items()
+    }
+    files = {target: text for target, text in files.items() if not (path / target).exists()}
+    path.mkdir(parents=True, exist_ok=True)
+    git = Git(path)
+    git.run("init", "--quiet")
+    git.run("symbolic-ref", "HEAD", "refs/heads/main")
+    for target, text in files.items():
+        (path / target).parent.mkdir(parents=True, exist_ok=True)
+        (path / target).write_text(text, encoding="utf-8")
+    commit_files(git, list(files), "Start the genome")
+    return name
+
+
+def commit_files(git: Git, paths: list[str], message: str) -> None:
+    """For the checkouts that `init` and `demo` make, on a machine where git may know no name."""
+    git.run("add", "--force", "--", *paths)
+    identity = "-c", f"user.name={AUTHOR_NAME}", "-c", f"user.email={AUTHOR_EMAIL}"
+    git.run(*identity, "commit", "--quiet", "--no-gpg-sign", "--message", message, "--", *paths)
+
+
+def _require_free(path: Path) -> None:
+    if path.exists() and not path.is_dir():
+        raise UsageError(f"{path} is a file. Give a new or empty folder.")
+    if (path / ".git").exists() and Git(path).text("for-each-ref", "--count=1"):
+        raise UsageError(
+            f"{path} is a git repository with commits already. Use it as it is, with "
+            "`kgbot run --writer ...`, or give a new folder."
+        )
+    others = {entry.name for entry in path.iterdir()} if path.exists() else set()
+    if any(not name.startswith(".") and name != GENOME.raw for name in others):
+        raise UsageError(
+            f"{path} is not empty. Give a new folder, or one that has only raw/ in it."
+        )

@@ -1,0 +1,68 @@
+"""Sources as the sandboxed reader finds them, each version read once."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from kgbot.errors import UnreadableSource, UsageError
+from kgbot.sandbox.child import Child
+from kgbot.sandbox.mechanism import Mechanism
+from kgbot.sources import confined
+from kgbot.sources.read import MAX_SOURCE_BYTES, refuse_by_name_and_size
+from kgbot.store.snapshots import Commits
+from kgbot.wiki.diff import PageChange
+from kgbot.wiki.quoting import Sources
+from kgbot.wiki.source import Document
+
+KEPT = 16
+
+
+class Library:
+    def __init__(self, commits: Commits, mechanism: Mechanism) -> None:
+        self._commits = commits
+        self._child = Child(confined.PROFILE, mechanism)
+        self._read: dict[tuple[str, str], Document] = {}
+
+    def document(self, commit: str, path: str) -> Document:
+        blob = self._commits.visible(commit).get(path)
+        if blob is None or not self._commits.layout.is_source(path):
+            raise UnreadableSource(f"{path}: it is not a source on the base branch.")
+        if not blob.is_named:
+            raise UnreadableSource(f"{path}: its name is not UTF-8. Rename it.")
+        if not blob.is_file:
+            raise UnreadableSource(f"{path}: it is a link or a submodule. Commit the file itself.")
+        if (path, blob.id) not in self._read:
+            refuse_by_name_and_size(path, blob.size)
+            file = confined.File(path, self._commits.clone.read([blob.id])[blob.id])
+            document = self._child.call(confined.READ, file, seconds=confined.SECONDS)
+            self._read = dict([*list(self._read.items())[-KEPT:], ((path, blob.id), document)])
+        return self._read[path, blob.id]
+
+    def behind(self, commit: str, pages: Iterable[PageChange]) -> Sources:
+        """The sources that changed pages rest on. One that cannot be read supports nothing."""
+        paths = set()
+        for change in pages:
+            paths |= {c.path for s in (*change.added, *change.removed) for c in s.citations}
+            paths.add(change.entry.source_path)
+        documents = {}
+        for path in sorted(filter(None, paths)):
+            try:
+                documents[path] = self.document(commit, path)
+            except UnreadableSource:
+                continue
+        return Sources(documents)
+
+    def close(self) -> None:
+        self._child.close()
+
+
+def extract_file(path: Path, mechanism: Mechanism) -> Document:
+    try:
+        if not path.is_file():
+            raise UsageError(f"{path} is not a file. Give the path of a source.")
+        refuse_by_name_and_size(path.name, path.stat().st_size)
+        with path.open("rb") as stream:
+            file = confined.File(path.name, stream.read(MAX_SOURCE_BYTES + 1))
+    except OSError as error:
+        raise UsageError(f"{path} cannot be read: {error.strerror}.") from None
+    with Child(confined.PROFILE, mechanism) as child:
+        return child.call(confined.READ, file, seconds=confined.SECONDS)

@@ -1,0 +1,54 @@
+"""What jobs keep on the state ref, besides the forge's pull requests."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from kgbot.gate.policy import Policy
+from kgbot.gate.verdict import Verdict
+from kgbot.wiki.changes import ChangeSet
+
+MAX_FAILURES = 3
+
+
+@dataclass(frozen=True)
+class Work:
+    """All that a pull request needs in order to be replayed without its writer."""
+
+    changes: ChangeSet
+    verdict: Verdict | None
+    policy: Policy
+
+
+@dataclass(frozen=True)
+class Setaside:
+    """Why one version of a source gave no pull request."""
+
+    path: str
+    hash: str
+    reason: str
+    kind: Literal["skipped", "failed"]
+    writer: str
+    """Whose finding it is; empty when it is the reader's, which holds for every writer."""
+    kgbot: str
+    """Another version of kgbot tries again."""
+    count: int = 1
+
+    @property
+    def is_final(self) -> bool:
+        return self.kind == "skipped" or self.count >= MAX_FAILURES
+
+
+def work_key(source_id: str) -> str:
+    return f"work/{source_id}"
+
+
+def draft_key(source_id: str) -> str:
+    """A change set that was paid for, but whose review could not finish."""
+    return f"drafts/{source_id}"
+
+
+SETASIDES = "setasides"
+
+
+def setaside_key(source_id: str) -> str:
+    return f"{SETASIDES}/{source_id}"

@@ -1,0 +1,56 @@
+"""A real run on a throwaway copy, to see what a writer and a reviewer would make of a genome."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from kgbot.config.home import Home
+from kgbot.jobs.genome import Genome
+from kgbot.jobs.plan import Options, Plan
+from kgbot.jobs.progress import Progress
+from kgbot.jobs.run import run
+from kgbot.jobs.workspace import reading, scratch_folder
+from kgbot.reports.report import Outcome, RunReport
+from kgbot.store.objects import Clone
+from kgbot.store.snapshots import Commits, encode
+
+
+@dataclass(frozen=True)
+class Trial:
+    report: RunReport
+    folder: Path
+    files: tuple[str, ...]
+    """Under `folder`: `merged/` has the wiki's changed files, `held-N/` each held change's."""
+
+    @property
+    def hold_rate(self) -> float | None:
+        held, merged = self.report.count(Outcome.HELD), self.report.count(Outcome.MERGED)
+        return held / (held + merged) if held + merged else None
+
+
+def trial(genome: Genome, plan: Plan, options: Options, home: Home, progress: Progress) -> Trial:
+    """The copy has the base branch alone, so it also tries sources that are held or rejected."""
+    with scratch_folder(home, "trial-") as folder:
+        git, start = (
+            Clone.borrowing(genome.git, folder).git,
+            genome.git.resolve(f"refs/heads/{genome.base}"),
+        )
+        git.run("update-ref", f"refs/heads/{genome.base}", str(start))
+        copy = replace(genome, git=git)
+        report = run(copy, plan, options, home, progress)
+        with reading(copy, home) as workspace:
+            commits = workspace.commits
+            files = _changed(commits, "merged", str(start), workspace.forge.tip())
+            for pull in workspace.forge.pull_requests():
+                if pull.proposal.reason:
+                    name, proposal = f"held-{pull.number}", pull.proposal
+                    files |= _changed(commits, name, proposal.base, proposal.head)
+                    files[f"{name}/pull-request.md"] = proposal.description
+    kept = home.state / "trials" / report.run_id
+    for name, text in files.items():
+        (kept / name).parent.mkdir(parents=True, exist_ok=True)
+        (kept / name).write_bytes(encode(text))
+    return Trial(report, kept, tuple(files))
+
+
+def _changed(commits: Commits, folder: str, base: str, head: str) -> dict[str, str]:
+    return {f"{folder}/{p}": commits.text(head, p) or "" for p in commits.differences(base, head)}

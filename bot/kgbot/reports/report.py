@@ -1,0 +1,137 @@
+"""The report of a run. Dashboards read these keys, so they are only ever added to."""
+
+import json
+from dataclasses import asdict, dataclass, replace
+from enum import StrEnum
+from pathlib import Path
+from typing import Any
+
+SCHEMA = 1
+
+
+class Outcome(StrEnum):
+    MERGED = "merged"
+    HELD = "held"
+    SKIPPED = "skipped"
+    FAILED = "failed"
+
+
+class RunStatus(StrEnum):
+    OK = "ok"
+    IDLE = "idle"
+    FAILED = "failed"
+
+
+@dataclass(frozen=True)
+class Spending:
+    calls: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cost: float | None = 0.0
+    """US dollars, or `None` where a price is not known."""
+
+    def __add__(self, other: "Spending") -> "Spending":
+        return Spending(
+            self.calls + other.calls,
+            self.input_tokens + other.input_tokens,
+            self.output_tokens + other.output_tokens,
+            None if self.cost is None or other.cost is None else round(self.cost + other.cost, 6),
+        )
+
+
+@dataclass(frozen=True)
+class PullReport:
+    number: int
+    branch: str
+    head: str
+
+
+@dataclass(frozen=True)
+class FindingReport:
+    path: str
+    line: int | None
+    message: str
+
+
+@dataclass(frozen=True)
+class RuleReport:
+    id: str
+    status: str
+    findings: tuple[FindingReport, ...]
+
+
+@dataclass(frozen=True)
+class GateReport:
+    decision: str
+    kind: str
+    rules: tuple[RuleReport, ...]
+
+
+@dataclass(frozen=True)
+class Tally:
+    """Statements by what became of them, and the reviewer's score on planted faults."""
+
+    written: int = 0
+    replaced_by_quotation: int = 0
+    dropped: int = 0
+    faults_planted: int = 0
+    faults_caught: int = 0
+
+
+@dataclass(frozen=True)
+class SourceReport:
+    id: str
+    path: str
+    outcome: Outcome
+    reason: str
+    pull_request: PullReport | None = None
+    gate: GateReport | None = None
+    usage: Spending = Spending()
+    statements: Tally = Tally()
+    pages: tuple[str, ...] = ()
+    seconds: float = 0.0
+
+    def redacted(self) -> "SourceReport":
+        """Counts and rule names only, with the source's ID in place of its path."""
+        gate, pull = self.gate, self.pull_request
+        if gate:
+            gate = replace(gate, rules=tuple(replace(rule, findings=()) for rule in gate.rules))
+        reason = ", ".join(r.id for r in gate.rules if r.status != "pass") if gate else ""
+        if not reason and self.outcome is not Outcome.MERGED:
+            reason = "Not reported for a private genome. See `kgbot pending`."
+        pull = pull and replace(pull, branch="")
+        return replace(self, path=self.id, reason=reason, pull_request=pull, gate=gate, pages=())
+
+
+@dataclass(frozen=True)
+class RunReport:
+    run_id: str
+    genome: str
+    status: RunStatus
+    started: str
+    seconds: float
+    sandbox: str
+    writer: str
+    reviewer: str
+    policy: str
+    dry_run: bool
+    sources: tuple[SourceReport, ...]
+    usage: Spending
+    remaining: int
+    """Sources that are still pending."""
+    notes: tuple[str, ...]
+    error: str
+    """Why the run stopped early, if it did."""
+    kgbot: str
+
+    def count(self, outcome: Outcome) -> int:
+        return sum(source.outcome is outcome for source in self.sources)
+
+    def as_json(self) -> dict[str, Any]:
+        return {"schema": SCHEMA, **asdict(self)}
+
+    def save(self, folder: Path) -> Path:
+        folder.mkdir(parents=True, exist_ok=True)
+        path, partial = folder / f"{self.run_id}.json", folder / f".{self.run_id}.partial"
+        partial.write_text(json.dumps(self.as_json(), indent=2) + "\n", encoding="utf-8")
+        return partial.replace(path)

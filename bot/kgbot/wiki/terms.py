@@ -1,0 +1,37 @@
+"""Words as units of comparison, in any script."""
+
+import re
+from collections.abc import Iterable
+
+from kgbot.wiki.names import name_key
+
+_UNSPACED = re.compile(r"[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]+")
+
+
+def content_terms(text: str) -> frozenset[str]:
+    """Stems of the longer words, and pairs of characters where a script has no spaces."""
+    pairs = {run[i : i + 2] for run in _UNSPACED.findall(text) for i in range(len(run) - 1)}
+    found = re.findall(r"[^\W_]{3,}|\d+", _UNSPACED.sub(" ", text.casefold()))
+    return frozenset({word.removesuffix("s")[:6] for word in found} | pairs)
+
+
+def overlap(one: frozenset[str], other: frozenset[str]) -> float:
+    return len(one & other) / (len(one | other) or 1)
+
+
+class Phrases:
+    """Counts a name in a text as whole words, whatever its case, hyphens or plural."""
+
+    def __init__(self, texts: Iterable[str]) -> None:
+        self._text = " ¶ ".join(map(_keyed, texts))
+
+    def count(self, name: str) -> int:
+        key = _keyed(name)
+        if not key.strip():
+            return 0
+        return self._text.count(key.strip() if _UNSPACED.search(key) else key)
+
+
+def _keyed(text: str) -> str:
+    keys = (name_key(word) for word in re.split(r"[\s/-]+", re.sub(r"['’]s\b", "", text).lower()))
+    return "".join(f" {part} " for key in keys for part in key.split())
