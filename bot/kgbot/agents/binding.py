@@ -64,9 +64,7 @@ class Binder:
                 )
                 statements.append(Statement.quoting(self._path, sentence, opens=not joins))
                 before = sentence
-            if section is None or (
-                topic.type is PageType.SOURCE and section and section == headings
-            ):
+            if section is None or (topic.type is PageType.SOURCE and section == headings):
                 yield Add(self.own, headings, tuple(statements))
             else:
                 yield Add(topic, section, tuple(statements), credited=True)

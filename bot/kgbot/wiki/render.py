@@ -1,7 +1,7 @@
 """Plays a change set on a wiki. The same change set, wiki and date always give the same text."""
 
 import posixpath
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from kgbot.wiki import editing
@@ -56,7 +56,8 @@ class _Pages:
         self._layout = base.layout
         self._taken = {path_key(path) for path in base.paths}
         self._names: dict[str, str] = {}
-        self._fed: dict[str, None] = {}
+        self._placed: dict[str, dict[tuple[str, ...], Statement]] = {}
+        """By page and labels. Their footnotes come last, so that they are not parsed each time."""
         self.texts: dict[str, str] = {}
         self.origins: dict[tuple[str, str], tuple[int, int]] = {}
         self.own = self._own_page()
@@ -80,9 +81,16 @@ class _Pages:
         for path, other in related:
             self._point(path, other)
             self._point(other, path)
-        for path in self._fed:
+        for path in (path for path in self._placed if path != self.own):
             self._point(self.own, path)
             self._point(path, self.own)
+        for path, placed in self._placed.items():
+            notes = [
+                citation.footnote(label, path)
+                for labels, statement in placed.items()
+                for label, citation in zip(labels, statement.citations, strict=True)
+            ]
+            self.texts[path] = editing.append_footnotes(self.texts[path], notes)
         for path, text in self.texts.items():
             if text != self._base.texts.get(path):
                 self.texts[path] = set_key(text, "last_updated", self._date)
@@ -161,7 +169,8 @@ class _Pages:
         if edit.credited:
             heading = edit.statements[0].citations[0].heading
             credit = credit_line(self._layout, self._changes.provenance, self.own, heading, path)
-        fresh = dict(_not_yet_said(parse_page(self._text(path)), edit, markdown_words(credit)))
+        page, placed = parse_page(self._text(path)), self._placed.get(path, {}).values()
+        fresh = dict(_not_yet_said(page, placed, edit, markdown_words(credit)))
         if not fresh:
             return
         block = self._typesetter(path).passage(list(fresh.values()), credit)
@@ -173,11 +182,8 @@ class _Pages:
 
     def _cite(self, path: str, statement: Statement, credit: str, origin: tuple[int, int]) -> None:
         labels = labels_of(statement, credit)
-        notes = [c.footnote(x, path) for x, c in zip(labels, statement.citations, strict=True)]
-        self.texts[path] = editing.append_footnotes(self.texts[path], notes)
+        self._placed.setdefault(path, {})[labels] = statement
         self.origins[path, labels[0]] = origin
-        if path != self.own:
-            self._fed[path] = None
 
     def _name(self, path: str, topic: Topic) -> None:
         """Gives the page those of a topic's names and tags that it lacks and that are free."""
@@ -211,7 +217,7 @@ class _Pages:
     def _in_place(self, path: str, old: Written, new: Statement) -> str | None:
         """The page with `new` standing where `old` stood, if it can stand there."""
         text, labels = self._text(path), labels_of(new, old.credit)
-        if labels[0] in parse_page(text).by_label:
+        if labels[0] in _labels_on(parse_page(text)):
             return None
         if new.words == old.words and tuple(map(words, new.columns)) == old.columns:
             return editing.replace_within(text, old.lines, marks(old.labels), marks(labels))
@@ -238,7 +244,9 @@ class _Pages:
             self.texts[path] = editing.append_to_section(text, section, [item], "")
 
 
-def _not_yet_said(page: Page, edit: Add, credit: str) -> Iterator[tuple[int, Statement]]:
+def _not_yet_said(
+    page: Page, placed: Iterable[Statement], edit: Add, credit: str
+) -> Iterator[tuple[int, Statement]]:
     """Leaves out repeats, but never part of a paragraph or of the list that a sentence opens."""
     units: list[list[tuple[int, Statement]]] = []
     for position, statement in enumerate(edit.statements):
@@ -247,8 +255,13 @@ def _not_yet_said(page: Page, edit: Add, credit: str) -> Iterator[tuple[int, Sta
         units[-1].append((position, statement))
     section = tuple(words(title).casefold() for title in edit.section)
     here = {s.words for s in page.statements if tuple(map(str.casefold, s.section)) == section}
-    cited = {(s.words, c.heading) for s in page.statements for c in s.citations}
-    labels = set(page.by_label)
+    cited = {
+        (s.words, c.heading)
+        for said in (page.statements, placed)
+        for s in said
+        for c in s.citations
+    }
+    labels = _labels_on(page)
     for unit in units:
         if all(s.words in here or (s.words, s.citations[0].heading) in cited for _, s in unit):
             continue
@@ -256,3 +269,8 @@ def _not_yet_said(page: Page, edit: Add, credit: str) -> Iterator[tuple[int, Sta
             if (label := labels_of(statement, credit)[0]) not in labels:
                 labels.add(label)
                 yield position, statement
+
+
+def _labels_on(page: Page) -> set[str]:
+    """Also those of statements that a person has edited, whose original must not come back."""
+    return {label for statement in page.statements for label in statement.labels}
