@@ -124,7 +124,7 @@ class Binder:
         if text == self._document.title:
             return text
         name = _name(text.lstrip("# "))
-        is_taken = name.casefold() == self._wiki.layout.related_heading.casefold()
+        is_taken = name.casefold() in map(str.casefold, self._wiki.layout.closing_headings)
         return name if name and not is_taken else "Details"
 
     def _prose(self, passage: Add, block: Block) -> Iterator[Add]:

@@ -101,7 +101,7 @@ class Reviewer:
     ) -> Verdict:
         judgements, problems = dict(verdict.judgements), []
         for _ in range(TRIES):
-            faults, controls = planter.faults(others), planter.controls()
+            faults, controls = planter.plant(others)
             claims = [*(claim for _, claim in batch), *faults, *controls]
             found, problem = self._ask(claims, document)
             passed = [judgement.ruling is Ruling.SUPPORTED for judgement in found[len(batch) :]]

@@ -11,6 +11,7 @@ from kgbot.wiki.markup import visible
 from kgbot.wiki.page import Written
 from kgbot.wiki.parse import parse_page
 from kgbot.wiki.snapshot import Entry, Snapshot
+from kgbot.wiki.source import HEADING_JOINT, Form
 from kgbot.wiki.terms import Phrases
 
 MAX_RESULTS = 40
@@ -56,12 +57,20 @@ class View:
         if entry is None:
             return ""
         page = parse_page(self._wiki.texts[entry.path])
-        lines = [(h.lines.start, f"{'#' * h.level} {h.words}") for h in page.headings if h.section]
-        lines += [(s.lines.start, self._shown(s)) for s in page.statements if _is_public(s)]
-        return "\n".join(visible(text) for _, text in sorted(lines, key=lambda line: line[0]))
+        lines: list[str] = []
+        section: tuple[str, ...] = ()
+        columns: tuple[str, ...] = ()
+        for statement in filter(_is_public, page.statements):
+            if statement.section and statement.section != section:
+                lines.append(f"## {HEADING_JOINT.join(statement.section)}")
+            if statement.columns and statement.columns != columns:
+                lines.append(f"(table: {' | '.join(statement.columns)})")
+            lines.append(self._shown(statement))
+            section, columns = statement.section, statement.columns
+        return "\n".join(map(visible, lines))
 
     def _shown(self, statement: Written) -> str:
-        text = statement.plain[:600]
+        text = ("(code) " if statement.form is Form.CODE else "") + statement.plain[:600]
         if not statement.is_bots:
             return f"(a person's) {text}"
         source = self._wiki.source_pages.get(statement.citations[0].path)

@@ -3,6 +3,7 @@
 import posixpath
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 
 from kgbot.wiki.diff import PageChange
 from kgbot.wiki.markup import visible, words
@@ -68,8 +69,9 @@ def claims_of(
     """Each with its key. What has no true quotation is left out: the gate holds it anyway."""
     old = [(s, content_terms(s.words)) for s in change.old.statements if s not in change.removed]
     for statement in change.added:
-        cited = zip(statement.citations, sources.sentences(statement), strict=False)
-        if quotations := tuple(quote(sources.documents[c.path], s) for c, s in cited):
+        sentences = sources.sentences(statement)
+        cited = zip(statement.citations, sentences, strict=False)
+        if quotations := tuple(quote(sources.documents[c.path], s, sentences) for c, s in cited):
             near = _nearest(wiki, statement, old, MIN_NEIGHBOUR_OVERLAP)
             yield change.key(statement), statement, _claim(change, statement, quotations, near)
     new = [(s, content_terms(s.words)) for s in change.added]
@@ -78,15 +80,15 @@ def claims_of(
         yield change.key(statement, removal=True), statement, claim
 
 
-def quote(document: Document, sentence: Sentence) -> Quotation:
-    index = sentence.number - 1
-    before, after = (
-        " ".join(s.plain for s in part if s.headings == sentence.headings)
-        for part in (
-            document.sentences[max(0, index - 2) : index],
-            document.sentences[index + 1 : index + 3],
-        )
-    )
+def quote(document: Document, sentence: Sentence, cited: Sequence[Sentence] = ()) -> Quotation:
+    """With its surroundings, as far as the next sentence that is `cited` anyway."""
+
+    def beside(step: int) -> list[str]:
+        near = (document.sentence(sentence.number + step * n) for n in (1, 2))
+        run = takewhile(lambda s: s and s.headings == sentence.headings and s not in cited, near)
+        return [s.plain for s in run if s]
+
+    before, after = " ".join(reversed(beside(-1))), " ".join(beside(1))
     if len(before) > SURROUNDING_CHARACTERS:
         before = "…" + before[-SURROUNDING_CHARACTERS:]
     if len(after) > SURROUNDING_CHARACTERS:

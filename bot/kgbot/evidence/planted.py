@@ -6,6 +6,7 @@ A fault has to be one beyond doubt, because missing it voids a verdict.
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import cycle, islice
 from random import Random
 
 from kgbot.evidence.claims import Claim, quote
@@ -41,15 +42,16 @@ class Planter:
             " ".join([document.title, *(s.plain for s in document.sentences)])
         )
 
-    def controls(self) -> list[Claim]:
-        """The source's own sentences, on its own page, under their own headings."""
-        return [self._own_claim(s) for s in self._pick(CONTROLS)]
-
-    def faults(self, models: Sequence[Claim]) -> list[Claim]:
-        """Corruptions of real claims, and one of a control, so that form gives nothing away."""
+    def plant(self, models: Sequence[Claim]) -> tuple[list[Claim], list[Claim]]:
+        """Faults, and controls: the source's own sentences, on its page, under their headings."""
+        numbers = islice(cycle(self._pick(CONTROLS + FAULTS)), CONTROLS + FAULTS)
+        own = [self._own_claim(number) for number in numbers]
         real = [c for c in models if not c.is_removal and c.form is not Form.CODE]
-        chosen = self._random.sample(real, min(len(real), FAULTS - 1))
-        chosen += [self._own_claim(self._pick(1)[0]) for _ in range(FAULTS - len(chosen))]
+        # One fault at least has a control's form, so that form gives nothing away.
+        chosen = [*self._random.sample(real, min(len(real), FAULTS - 1)), *own[CONTROLS:]]
+        return self._corrupt(chosen[:FAULTS]), own[:CONTROLS]
+
+    def _corrupt(self, chosen: Sequence[Claim]) -> list[Claim]:
         wording: list[Corruption] = [self._number, self._negation, self._other_evidence]
         setting: list[Corruption] = [self._out_of_context, self._wrong_topic]
         planted = []

@@ -51,7 +51,7 @@ def _is_accounted_for(facts: Facts, change: PageChange, heading: Heading) -> boo
     if not heading.section:
         reviewed = change.added or change.entry.source_path
         return bool(reviewed) and heading.words == fold(change.entry.title)
-    return heading.words == facts.layout.related_heading or any(
+    return heading.words in facts.layout.closing_headings or any(
         s.section[: len(heading.section)] == heading.section for s in change.added
     )
 

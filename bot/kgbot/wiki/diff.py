@@ -57,10 +57,10 @@ class PageChange:
 
     @cached_property
     def new_names(self) -> tuple[str, ...]:
-        """The aliases and tags that the page gained."""
+        """The aliases and #tags that the page gained."""
         old, new = (
-            (*page.frontmatter.texts("aliases"), *page.frontmatter.texts("tags"))
-            for page in (self.old, self.new)
+            (*keys.texts("aliases"), *(f"#{tag}" for tag in keys.texts("tags")))
+            for keys in (self.old.frontmatter, self.new.frontmatter)
         )
         return only_in(new, old, str)
 

@@ -31,8 +31,10 @@ def insert_block(text: str, before_line: int, block: Sequence[str]) -> str:
     return splice(text, Lines(at, at), [*([""] if at else []), *block, *gap])
 
 
-def append_to_section(text: str, section: Sequence[str], block: Sequence[str], last: str) -> str:
-    """Makes the headings that are missing. A new section goes above the one called `last`."""
+def append_to_section(
+    text: str, section: Sequence[str], block: Sequence[str], above: Sequence[str] = ()
+) -> str:
+    """Makes the headings that are missing. A new section goes before those named in `above`."""
     if len(section) > MAX_SECTION_DEPTH:
         kept = MAX_SECTION_DEPTH - 1
         section = [*section[:kept], HEADING_JOINT.join(section[kept:])]
@@ -45,7 +47,7 @@ def append_to_section(text: str, section: Sequence[str], block: Sequence[str], l
     if depth < len(section) and parent:
         below = [h for h in below if h.level <= parent.level]
     elif depth < len(section):
-        below = [h for h in below if _same(h.section, [last])]
+        below = [h for h in below if any(_same(h.section, [title]) for title in above)]
     level = parent.level if parent else 1
     headings = [
         line
@@ -59,6 +61,14 @@ def append_to_section(text: str, section: Sequence[str], block: Sequence[str], l
 
 def find_section(page: Page, section: Sequence[str]) -> Heading | None:
     return next((h for h in page.headings if h.section and _same(h.section, section)), None)
+
+
+def table_end(page: Page, section: Sequence[str], columns: Sequence[str]) -> int | None:
+    """Where more rows go, if the section ends in a table of the bot's with these columns."""
+    last = next((s for s in reversed(page.statements) if _same(s.section, section)), None)
+    if last and last.is_bots and not last.credit and columns:
+        return last.container.end if last.columns == tuple(map(words, columns)) else None
+    return None
 
 
 def append_footnotes(text: str, footnotes: Sequence[str]) -> str:

@@ -57,7 +57,7 @@ def _insert(layout: Layout, text: str, change: PageChange, line: str) -> str:
     starts = {item.start for item in items if start <= item.start < end}
     entries = sorted(n for n in starts if lines[n].startswith("- [") and any(targets_in(lines[n])))
     if not entries:
-        return append_to_section(text, section, [line], "")
+        return append_to_section(text, section, [line])
     title = markdown_words(line).casefold()
     at = next((n for n in entries if markdown_words(lines[n]).casefold() > title), None)
     if at is None:

@@ -24,9 +24,15 @@ class Layout:
     folders: Mapping[PageType, str]
     index_sections: Mapping[PageType, str]
     related_heading: str
+    sources_heading: str
     required_keys: tuple[str, ...]
     types: frozenset[str]
     maturities: frozenset[str]
+
+    @property
+    def closing_headings(self) -> tuple[str, str]:
+        """The lists of links that end a page, in their order."""
+        return self.related_heading, self.sources_heading
 
     def is_source(self, path: str) -> bool:
         return path.startswith(f"{self.raw}/") and _is_visible(path)
@@ -64,6 +70,7 @@ GENOME = Layout(
         PageType.CONCEPT: "Concepts",
     },
     related_heading="Related",
+    sources_heading="Sources",
     required_keys=("title", "type", "domain", "tags", "maturity", "last_updated", "private"),
     types=frozenset({"source", "entity", "concept", "query", "conflict", "private"}),
     maturities=frozenset({"draft", "stable", "deprecated"}),

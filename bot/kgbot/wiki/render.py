@@ -20,7 +20,7 @@ from kgbot.wiki.provenance import credit_line, source_keys, source_line
 from kgbot.wiki.snapshot import Snapshot, entry_of
 from kgbot.wiki.source import Form
 from kgbot.wiki.statement import Statement
-from kgbot.wiki.typeset import Typesetter, labels_of, marks
+from kgbot.wiki.typeset import HEADER_LINES, Typesetter, labels_of, marks
 
 
 @dataclass(frozen=True)
@@ -66,12 +66,15 @@ class _Pages:
         edits = self._changes.edits
         paths = {n: self._page_for(e.topic) for n, e in enumerate(edits) if isinstance(e, Add)}
         related = [pair for e in edits if isinstance(e, Relate) if (pair := self._pair(e))]
-        self._linkable = {
-            name: path
-            for path in dict.fromkeys([*paths.values(), *(other for _, other in related)])
-            for name in entry_of(path, self._text(path)).names
-            if path != self.own
-        }
+        pages = dict.fromkeys([*paths.values(), *(other for _, other in related)])
+        named = [(name, path) for path in pages for name in entry_of(path, self._text(path)).names]
+        named += [
+            (a, paths[n])
+            for n, e in enumerate(edits)
+            if isinstance(e, Add)
+            for a in e.topic.aliases
+        ]
+        self._linkable = {name: path for name, path in reversed(named) if path != self.own}
         for number, edit in enumerate(edits):
             match edit:
                 case Add():
@@ -174,8 +177,12 @@ class _Pages:
         if not fresh:
             return
         block = self._typesetter(path).passage(list(fresh.values()), credit)
-        last = self._layout.related_heading
-        self.texts[path] = editing.append_to_section(self._text(path), edit.section, block, last)
+        text, columns = self._text(path), next(iter(fresh.values())).columns
+        if not credit and (end := editing.table_end(page, edit.section, columns)):
+            self.texts[path] = editing.splice(text, Lines(end, end), block[HEADER_LINES:])
+        else:
+            closing = self._layout.closing_headings
+            self.texts[path] = editing.append_to_section(text, edit.section, block, closing)
         for position, statement in fresh.items():
             self._cite(path, statement, markdown_words(credit), (number, position))
         self._name(path, edit.topic)
@@ -229,7 +236,8 @@ class _Pages:
 
     def _point(self, path: str, to: str) -> None:
         text, target = self._text(path), self._layout.link_target(to)
-        page, section = parse_page(text), [self._layout.related_heading]
+        related, sources = self._layout.closing_headings
+        page, section = parse_page(text), [sources if to == self.own else related]
         resolve = self._base.resolver.resolve
         if any(p.target == target or resolve(p.target, path) == to for p in page.pointers):
             return
@@ -241,7 +249,7 @@ class _Pages:
         if ends:
             self.texts[path] = editing.splice(text, Lines(ends[-1], ends[-1]), [item])
         else:
-            self.texts[path] = editing.append_to_section(text, section, [item], "")
+            self.texts[path] = editing.append_to_section(text, section, [item], [sources])
 
 
 def _not_yet_said(

@@ -20,6 +20,9 @@ from kgbot.wiki.parse import CREDIT_MARK
 from kgbot.wiki.source import Form
 from kgbot.wiki.statement import Statement, footnote_labels
 
+HEADER_LINES = 2
+"""A table's header and the rule under it."""
+
 # Plugins and forges run or fetch what stands in fences of other names (dataviewjs, mermaid, math).
 _LANGUAGE = re.compile(
     "bash|c|cmake|console|cpp|csharp|css|diff|dockerfile|elixir|go|haskell|html|http|ini|java|"
