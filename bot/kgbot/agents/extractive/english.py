@@ -1,75 +1,104 @@
-"""Cues in English text. In other languages, position, headings and word counts decide alone."""
-
-import re
+"""English word classes, enough to find where a noun phrase starts and ends without a tagger."""
 
 
 def _set(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-def _cue(pattern: str) -> re.Pattern[str]:
-    return re.compile(pattern, re.IGNORECASE)
+def _with_third_person(verbs: frozenset[str]) -> frozenset[str]:
+    forms = (
+        f"{verb[:-1]}ies"
+        if verb.endswith("y") and verb[-2] not in "aeo"
+        else f"{verb}es"
+        if verb.endswith(("s", "sh", "ch", "o"))
+        else f"{verb}s"
+        for verb in verbs
+    )
+    return verbs | frozenset(forms)
 
 
-DETERMINERS = _set("a an the each every any its their your no")
-STOP_WORDS = DETERMINERS | _set(
-    """about above after again against all allow allows already also although always among and
-    another are as at be because been before being below between both but by can cannot could
-    did do does doing done during either else even etc few for from further had has have having
-    here how however if in include includes including instead into is it just like likely many
-    may might more most much must need needs neither never new nor not now of off often old on
-    once one only onto or other others otherwise our out over own per provide provides rather
-    same shall should since so some still such than that them then there these they this those
-    though through thus to too two under unless until up upon us use used uses using very via vs
-    was we were what when where whether which while who whose why will with within without would
-    yet you"""
+TELLTALES = _set(
+    "the of and to is are it with for that you from by this has have be at or can which"
+)
+"""A text in which these are rare is not English."""
+SINGULAR = _set("a an each every this another one")
+DETERMINERS = SINGULAR | _set("the any its their your our my his her no all some most these")
+MODALS = _set("can cannot could may might must shall should will would")
+AUXILIARIES = MODALS | _set("is are was were has have had do does did")
+PREPOSITIONS = _set(
+    """about above across after against along among around as at before behind below beside
+    between beyond by despite during for from in inside into like near of off on onto out outside
+    over per since than through throughout to toward towards under unlike until up upon versus
+    via vs with within without"""
+)
+SUBORDINATORS = _set(
+    "although because if once that though unless when whenever where whether which while who"
+)
+VERBS = _with_third_person(
+    _set(
+        """accept add affect agree allow appear apply ask assume avoid become begin believe belong
+        bring call carry cause choose come consider consist contain continue create decide define
+        depend describe determine differ eat enable ensure exist expect explain fail fall feed find
+        follow generate get give go grow happen help hold ignore implement improve include indicate
+        introduce involve keep know learn leave let live look lose make mean need obtain occur offer
+        perform prefer prevent produce propose provide put raise reach read receive recommend reduce
+        refer reject rely remain remove replace represent require run say see seem send serve show
+        specify stay suggest support take tell tend think treat try understand use want write"""
+    )
+) | _set(
+    """became began brought built came chosen done fed fell found gave given got grew grown held
+    kept knew known led left lost made meant ran rose said saw seen sent shown stood taken took
+    went won written wrote"""
+)
+"""Words that are far more often verbs than nouns."""
+STOP_WORDS = (
+    DETERMINERS
+    | AUXILIARIES
+    | PREPOSITIONS
+    | SUBORDINATORS
+    | _set(
+        """again almost already also always and anything be been being best better both but doing
+        down either else enough etc even ever everything few five four further having he hence here
+        him how however i including instead it itself just least less many me more much neither
+        never none nor not nothing now often only or other others otherwise own quite rather same
+        she so something sometimes soon still such them themselves then there therefore they those
+        three thus together too twice two us using very we well what whom whose why yes yet you"""
+    )
 )
 GENERIC = _set(
-    """abstract advantage alternative appendix approach argument author background behavior
-    behaviour benefit case change class code comment compatibility concern conclusion
-    consideration content convention data default definition description design detail
-    difference discussion document entry error example exception feature field file form format
-    function future general goal guide guideline history idea implementation implication
-    information introduction issue item key kind level limitation line list method module
-    motivation name note number object option order overview paper part people plan point
-    problem process project proposal purpose question rationale reason recommendation reference
-    requirement result rule scope section set solution specification standard step string
-    structure summary support syntax system table term terminology text thing time tool type
-    usage user value warning way work"""
+    """abstract advantage alternative amount appendix application approach area argument aspect
+    attribute author background behavior behaviour benefit case change choice class code command
+    comment compatibility concept concern conclusion consideration content context convention data
+    day default definition description design detail difference discussion document documentation
+    end entry error example exception fact feature field file form format function future goal group
+    guide guideline history hour idea implementation implication information input installation
+    instance interface introduction issue item key kind level limitation line list mechanism
+    metadata method minute module month motivation name note number object option order output
+    overview page paper part people person place plan point problem process program project proposal
+    purpose question rationale reason recommendation reference requirement result rule scope section
+    semantic set side situation software solution spec specification standard step string structure
+    style summary support syntax system table term terminology text thing time tip tool type usage
+    user value version warning way week work year"""
 )
 """Nouns that any document on any subject has. Alone, none of them is a topic."""
+EMPTY_HEADS = _set(
+    """approach aspect author behavior behaviour case change consideration convention detail
+    developer example feature field idea information issue key name number option part people
+    problem proposal purpose reason result rule section semantic step support thing usage user
+    value way"""
+)
+"""A phrase that ends in one of these is about its other words: `pruning rules`, `kiln users`."""
 VAGUE = _set(
-    """additional alternative available backward backwards basic certain common current
-    different entire existing final first following full future general given good key last main
-    minimum multiple next open optional original particular possible previous primary proposed
-    recommended rejected required second several similar simple single specific specified
-    standard valid various whole"""
+    """actual additional alternative appropriate arbitrary available backward backwards bad basic
+    big certain common complete correct corresponding current different earlier entire exact
+    existing explicit extra first following full future general good great high important individual
+    initial invalid large last later latest little long low main major maximum minimum minor missing
+    multiple necessary new next normal old older optional original particular possible previous
+    primary proposed real recommended regular rejected relevant required resulting second separate
+    several short similar simple single small special specific specified standard third typical
+    usual valid various whole"""
 )
 """A phrase that starts with one of these points at something; it does not name it."""
-
-BACK_MATTER = _cue(
-    r"(?:\w+ )?(?:acknowledge?ments?|thanks|copyright|licen[cs]e|references|footnotes|metadata"
-    r"|bibliography|contents|acceptance|see also|further reading|contact|contributing)"
-    r"(?: and \w+)?|change ?(?:log|history)|table of contents"
-)
-OVERVIEW = _cue(r"abstract|summary|introduction|overview|synopsis|tl;dr|conclusions?")
-SET_ASIDE = _cue(
-    r"reject|alternativ|open (?:issue|question)|deferred idea|withdrawn|\bfaq\b|why not|prior art"
-    r"|objection|other (?:file|propos|approach)|\?$|^quotation$|discussion"
-)
-DEFINES = _cue(
-    r"\b(?:is|are) (?:an?|the|called|defined as|known as)\b|\b(?:refers to|consists of)\b"
-)
-RULE = _cue(r"\b(?:must|should|shall|never|always)\b")
-LEANS_BACK = _cue(
-    r"(?:this(?! [A-Z]{2,}\b| (?:document|proposal|paper|article|guide|specification|note)\b)"
-    r"|these|that|those|it|its"
-    r"|they|their|such|so|but|and|or|however|also|then|thus|hence|therefore|instead|otherwise|again"
-    r"|here|finally|furthermore|moreover|similarly|likewise|additionally|alternatively|another"
-    r"|conversely|accordingly|consequently|second|third|both|as (?:such|a result)|note"
-    r"|for (?:example|instance)|in (?:addition|particular|contrast|other words|(?:this|that|both) )"
-    r"|the (?:above|latter|former|same|other|second)|examples?)\b|(?-i:[a-z(])"
-)
-QUALIFIES = _cue(r"(?:however|but|yet|instead|unfortunately|except|unless|nevertheless|in fact)\b")
-POINTS_AWAY = _cue(r"\b(?:above|below|next section|previous section|this section|see)\b|://")
-VOICE = re.compile(r"\b(?:I|[Ww]e|[Mm]y|[Ll]et's)\b")
+CARRIERS = _set("file filename format specification spec")
+"""After a name these add nothing: to speak of `the invoice file` is to speak of the invoice."""
+FILE_TYPES = _set("cfg conf csv html ini js json lock md py rs sh toml txt xml yaml yml")

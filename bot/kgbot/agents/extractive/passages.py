@@ -1,80 +1,142 @@
-"""The stretches of a source that can be read alone, and how informative each is."""
+"""The stretches of a source that can be quoted without misleading."""
 
-import math
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
-from kgbot.agents.extractive.english import (
+from kgbot.agents.extractive.cues import (
+    ANNOUNCES,
     BACK_MATTER,
-    DEFINES,
     LEANS_BACK,
-    OVERVIEW,
-    POINTS_AWAY,
+    PAPERWORK,
     QUALIFIES,
-    RULE,
     SET_ASIDE,
-    STOP_WORDS,
-    VOICE,
 )
 from kgbot.wiki.source import Document, Form, Sentence
-from kgbot.wiki.terms import content_terms
 
-OPENING = 3
-"""Sentences taken from the start of a paragraph, where its point usually is."""
-MAX_PARAGRAPH = 7
-MAX_ATTACHED = 14
-MAX_CODE_LINES = 30
+SHORT_SENTENCES = 50
+NOTE_CHARACTERS = 4_000
+MAX_ATTACHED = 50
+MAX_CODE_LINES = 40
+QUALIFIER_REACH = 3
+"""How many sentences ahead a "however" is still taken to bear on what was quoted."""
+LONG_PARAGRAPH = 12
 
-_STOP_TERMS = content_terms(" ".join(STOP_WORDS))
+_ITEMS = (Form.ITEM, Form.STEP)
 
 
 @dataclass(frozen=True)
-class Passage:
-    """A paragraph's opening, with the list, table or code that it introduces."""
+class Unit:
+    """A paragraph, with the lists, tables and code that come before the next one."""
 
-    sentences: tuple[Sentence, ...]
-    score: float
-    opens_section: bool
+    paragraph: tuple[Sentence, ...]
+    attached: tuple[Sentence, ...]
+    position: int
+    """How many units come before it under the same headings."""
 
     @property
-    def first(self) -> Sentence:
-        return self.sentences[0]
+    def sentences(self) -> tuple[Sentence, ...]:
+        return self.paragraph + self.attached
+
+    @property
+    def headings(self) -> tuple[str, ...]:
+        return (self.paragraph or self.attached)[0].headings
 
     @property
     def is_set_aside(self) -> bool:
-        return any(SET_ASIDE.search(heading) for heading in self.first.headings)
+        return any(map(SET_ASIDE.search, self.headings))
+
+    def passage(self, start: int, end: int) -> tuple[Sentence, ...]:
+        """Those sentences of the paragraph, more or fewer so that nothing is left hanging.
+
+        What they introduce comes whole or not at all, since part of a list reads as all of it.
+        """
+        paragraph = self.paragraph
+        end = min(end, len(paragraph))
+        for ahead in range(end, min(len(paragraph), start + LONG_PARAGRAPH)):
+            if ahead < end + QUALIFIER_REACH and QUALIFIES.match(paragraph[ahead].plain):
+                end = ahead + 1
+        if end == len(paragraph) and self._leads_on() and self._attached_fits():
+            return paragraph[start:] + self.attached
+        while end > start and ANNOUNCES.search(paragraph[end - 1].plain) and self._hangs(end - 1):
+            end -= 1
+        return paragraph[start:end]
+
+    def _hangs(self, index: int) -> bool:
+        """Not so where the sentence keeps its own promise, after a colon."""
+        return ": " not in self.paragraph[index].plain or self.paragraph[index].plain[-1] in ":："
+
+    def _leads_on(self) -> bool:
+        if len(self.paragraph) <= 1:
+            return True
+        is_open = self.paragraph[-1].plain[-1:].isalnum()
+        return is_open or any(ANNOUNCES.search(s.plain) for s in self.paragraph[-2:])
+
+    def _attached_fits(self) -> bool:
+        if not 0 < len(self.attached) <= MAX_ATTACHED:
+            return False
+        code = (s.plain.count("\n") + 1 for s in self.attached if s.form is Form.CODE)
+        return sum(code) <= MAX_CODE_LINES
+
+
+def is_note(sentences: Sequence[Sentence]) -> bool:
+    """So brief that it says most things only once, and has room for few subjects."""
+    return sum(len(sentence.plain) for sentence in sentences) <= NOTE_CHARACTERS
+
+
+def is_short(sentences: Sequence[Sentence]) -> bool:
+    return len(sentences) <= SHORT_SENTENCES or is_note(sentences)
 
 
 def body_of(document: Document) -> list[Sentence]:
-    """Without thanks, licences and the like, unless that is all there is."""
-    body = [s for s in document.sentences if not any(map(BACK_MATTER.fullmatch, s.headings))]
+    """Without thanks, licences and the like, unless that is all there is or little is saved."""
+    body = [s for s in document.sentences if not any(map(PAPERWORK.fullmatch, s.headings[:1]))]
+    if not is_short(body):
+        body = [s for s in body if not any(map(BACK_MATTER.fullmatch, s.headings))] or body
     return body or list(document.sentences)
 
 
-def passages_of(document: Document) -> list[Passage]:
-    body = body_of(document)
-    counts = Counter(term for s in body for term in _terms(s.plain))
-    weights = {term: math.log(count) for term, count in counts.items()}
-    usual = math.log(1 + max(counts.values(), default=1))
-    passages = []
-    for _, section in groupby(body, key=lambda sentence: sentence.headings):
-        for position, (paragraph, attached) in enumerate(_units(list(section))):
-            if sentences := _opening(paragraph, attached):
-                score = _weight(sentences, weights) / usual + _cues(sentences, position)
-                passages.append(Passage(sentences, score, position == 0))
-    return passages
+def units_of(body: Sequence[Sentence]) -> list[Unit]:
+    units = []
+    seen: Counter[tuple[str, ...]] = Counter()
+    for section in _sections(body):
+        headings = section[0].headings
+        for paragraph, attached in _paragraphs(section):
+            *earlier, last = _pieces(paragraph)
+            for piece, rest in (*((piece, []) for piece in earlier), (last, attached)):
+                units.append(Unit(tuple(piece), tuple(rest), seen[headings]))
+                seen[headings] += 1
+    return units
 
 
-def _units(section: list[Sentence]) -> Iterator[tuple[list[Sentence], list[Sentence]]]:
-    """Each paragraph, with all that is not a paragraph up to the next one."""
+def _sections(body: Sequence[Sentence]) -> list[list[Sentence]]:
+    """A warning or a marked example inside a list has a heading of its own, but ends nothing."""
+    runs = [list(run) for _, run in groupby(body, key=lambda sentence: sentence.headings)]
+    items = {sentence.block for sentence in body if sentence.form in _ITEMS}
+    sections: list[list[Sentence]] = []
+    for run, following in zip(runs, [*runs[1:], []], strict=False):
+        if sections and (sections[-1][-1].form is Form.CODE or sections[-1][-1].block in items):
+            outer = sections[-1][0].headings
+            returns = bool(following) and following[0].headings == outer
+            is_inset = run[0].headings[:-1] == outer and (returns or run[0].form is Form.CODE)
+        else:
+            is_inset = False
+        if sections and (is_inset or run[0].headings == sections[-1][0].headings):
+            sections[-1] += run
+        else:
+            sections.append(run)
+    return sections
+
+
+def _paragraphs(section: list[Sentence]) -> Iterator[tuple[list[Sentence], list[Sentence]]]:
     paragraph: list[Sentence] = []
     attached: list[Sentence] = []
-    for _, group in groupby(section, key=lambda sentence: sentence.block):
-        block = list(group)
-        if block[0].form is Form.PROSE and not (block[0].depth and attached):
+    blocks = [list(group) for _, group in groupby(section, key=lambda sentence: sentence.block)]
+    for block, resumes in zip(blocks, _resumptions(blocks), strict=True):
+        first = block[0]
+        is_inset = first.headings != section[0].headings
+        if first.form is Form.PROSE and not (is_inset or _is_inside_list(attached, first, resumes)):
             if paragraph or attached:
                 yield paragraph, attached
             paragraph, attached = block, []
@@ -83,54 +145,35 @@ def _units(section: list[Sentence]) -> Iterator[tuple[list[Sentence], list[Sente
     yield paragraph, attached
 
 
-def _opening(paragraph: list[Sentence], attached: list[Sentence]) -> tuple[Sentence, ...]:
-    attached = _fitting(attached)
-    introduces = not paragraph or paragraph[-1].plain.endswith((":", "："))
-    if attached and len(paragraph) <= (MAX_PARAGRAPH if introduces else 1):
-        return (*paragraph, *attached)
-    end = min(OPENING, len(paragraph))
-    # To stop short of a "however" would turn the paragraph's point around.
-    while end < len(paragraph) and QUALIFIES.match(paragraph[end].plain):
-        end += 1
-    while end and paragraph[end - 1].plain.endswith((":", "：")):
-        end -= 1
-    return tuple(paragraph[:end])
+def _resumptions(blocks: Sequence[Sequence[Sentence]]) -> list[bool]:
+    """For each block, whether only code and remarks on it lie before an item with no lead-in."""
+    resumes = [False] * len(blocks)
+    for index in reversed(range(len(blocks) - 1)):
+        is_prose, following = blocks[index][0].form is Form.PROSE, blocks[index + 1][0].form
+        if following in _ITEMS:
+            resumes[index] = not (is_prose and ANNOUNCES.search(blocks[index][-1].plain))
+        elif following is Form.CODE or not is_prose:
+            resumes[index] = resumes[index + 1]
+    return resumes
 
 
-def _fitting(attached: list[Sentence]) -> list[Sentence]:
-    """All of it or none, since part of a list reads as the whole. Long items lose their tails."""
-    if sum(s.plain.count("\n") + 1 for s in attached if s.form is Form.CODE) > MAX_CODE_LINES:
-        return []
-    if len(attached) > MAX_ATTACHED:
-        attached = [s for s in attached if s.form is not Form.PROSE or QUALIFIES.match(s.plain)]
-    return attached if len(attached) <= 2 * MAX_ATTACHED else []
+def _is_inside_list(attached: Sequence[Sentence], first: Sentence, resumes: bool) -> bool:
+    """After code or a sub-list, an item's rest looks like a paragraph, but the list goes on."""
+    if not attached or first.depth or not (attached[-1].form is Form.CODE or attached[-1].depth):
+        return bool(attached and first.depth)
+    was_list = any(sentence.form in _ITEMS for sentence in attached[-MAX_ATTACHED:])
+    return first.plain[:1].islower() or (was_list and resumes)
 
 
-def _weight(sentences: Sequence[Sentence], weights: dict[str, float]) -> float:
-    """High where a passage dwells on what the source as a whole dwells on."""
-    terms = _terms(" ".join(s.plain for s in sentences[:OPENING]))
-    return sum(sorted(weights.get(term, 0) for term in terms)[-8:]) / 8
-
-
-def _cues(sentences: Sequence[Sentence], position: int) -> float:
-    first, text = sentences[0], " ".join(s.plain for s in sentences if s.form is Form.PROSE)
-    cues = (
-        (0.5, position == 0),
-        (0.1, position == 1),
-        (0.8, not first.headings or OVERVIEW.fullmatch(first.headings[-1])),
-        (0.25, DEFINES.search(first.plain)),
-        (0.2, RULE.search(text)),
-        (0.15, any(s.form in (Form.ITEM, Form.STEP, Form.ROW) for s in sentences)),
-        (-0.06 * len(first.headings), True),
-        (-0.6, any(map(SET_ASIDE.search, first.headings))),
-        (-0.7, position and LEANS_BACK.match(first.plain)),
-        (-0.3, POINTS_AWAY.search(text)),
-        (-0.25, VOICE.search(text)),
-        (-0.5, re.search(r"[?？]", first.plain)),
-        (-0.5, position and sum(len(s.plain) for s in sentences) < 50),
-    )
-    return sum(weight for weight, applies in cues if applies)
-
-
-def _terms(text: str) -> frozenset[str]:
-    return content_terms(text) - _STOP_TERMS
+def _pieces(paragraph: list[Sentence]) -> list[list[Sentence]]:
+    """A very long paragraph is cut where a sentence starts afresh, so its end is seen too."""
+    if len(paragraph) <= LONG_PARAGRAPH:
+        return [paragraph]
+    pieces: list[list[Sentence]] = [[]]
+    for sentence in paragraph:
+        size = len(pieces[-1])
+        is_fresh = not (LEANS_BACK.match(sentence.plain) or QUALIFIES.match(sentence.plain))
+        if size >= 2 * LONG_PARAGRAPH or (size >= LONG_PARAGRAPH // 2 and is_fresh):
+            pieces.append([])
+        pieces[-1].append(sentence)
+    return pieces
