@@ -1,5 +1,6 @@
 """The writer with a language model. It reads the whole source, a window at a time."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -48,6 +49,10 @@ class _TooLong(Junk):
     """The window, or the reply that it needs, is more than the model can hold."""
 
 
+class _RunsOn(_TooLong):
+    """The reply repeats itself or dwarfs its window, so a smaller window would not help."""
+
+
 def write(assignment: Assignment, ask: Ask, view: WikiView) -> Draft:
     return _Writer(assignment, ask, view).draft()
 
@@ -58,6 +63,7 @@ class _Writer:
     ask: Ask
     view: WikiView
     replies: list[WriterReply] = field(default_factory=list)
+    runs_on: bool = False
 
     def __post_init__(self) -> None:
         briefing = self.assignment.briefing
@@ -91,8 +97,12 @@ class _Writer:
 
     def _read(self, window: Sequence[Sentence], halvings: int) -> None:
         try:
-            self.replies.append(self._converse(window, brief=not halvings))
+            self.replies.append(self._converse(window, brief=self.runs_on or not halvings))
         except Junk as junk:
+            if isinstance(junk, _RunsOn) and halvings and not self.runs_on:
+                self.runs_on = True
+                self._read(window, halvings)
+                return
             if not (isinstance(junk, _TooLong) and halvings):
                 raise AgentError(
                     f"The writer gave nothing usable for sentences {window[0].number} to "
@@ -118,6 +128,8 @@ class _Writer:
                     return answer
                 raise Junk("the reply has no page and no reason for that")
             except Junk as junk:
+                if reply.stop is Stop.CUT_OFF and _runs_on(reply.text, window):
+                    raise _RunsOn(str(junk)) from None
                 if reply.stop in (Stop.CUT_OFF, Stop.OVERFLOW):
                     raise _TooLong(str(junk)) from None
                 tries, fault = tries - 1, str(junk)
@@ -179,6 +191,11 @@ class _Writer:
             sections = pages.setdefault(name_key(title), (title, {}))[1]
             sections |= dict.fromkeys(block.section or "(lead)" for block in page.blocks)
         return "\n".join(f"- {title}: {'; '.join(parts)}" for title, parts in pages.values())
+
+
+def _runs_on(reply: str, window: Sequence[Sentence]) -> bool:
+    texts = re.findall(r'"text":\s*"([^"]{20,})"', reply)
+    return len(set(texts)) < len(texts) / 2 or tokens(reply) > 4 * tokens(numbered(window))
 
 
 def _within(window: Sequence[Sentence]) -> dict[str, dict[str, Any]]:

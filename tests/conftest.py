@@ -1,0 +1,48 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.support.genome import Genome
+from tests.support.scripted import ScriptedServer
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=[HealthCheck.too_slow, HealthCheck.function_scoped_fixture],
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path_factory, monkeypatch) -> Path:
+    """No test sees the developer's config, keys or git settings."""
+    folder = tmp_path_factory.mktemp("home")
+    monkeypatch.setenv("KGBOT_HOME", str(folder))
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
+    monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+    for name in list(os.environ):
+        if name.startswith(("ANTHROPIC_", "OPENAI_")):
+            monkeypatch.delenv(name)
+    return folder
+
+
+@pytest.fixture
+def genome(tmp_path) -> Genome:
+    return Genome.create(tmp_path / "garden")
+
+
+@pytest.fixture
+def server():
+    with ScriptedServer() as scripted:
+        yield scripted
+
+
+@pytest.fixture
+def corpus() -> Path:
+    if not os.environ.get("KGBOT_CORPUS"):
+        pytest.skip("KGBOT_CORPUS does not name a folder with peps/ in it")
+    return Path(os.environ["KGBOT_CORPUS"])

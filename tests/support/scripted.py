@@ -1,0 +1,128 @@
+"""An OpenAI-compatible server on loopback whose replies a test decides."""
+
+import json
+import re
+import threading
+from dataclasses import dataclass
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from tests.support.model_requests import chat_says
+
+
+@dataclass
+class Raw:
+    """A reply that is not simply a finished text."""
+
+    text: str = ""
+    finish_reason: str = "stop"
+    status: int = 200
+
+
+def block(shape, *statements, section="", columns=()):
+    lines = [{"text": text, "evidence": list(evidence)} for text, *evidence in statements]
+    return {"section": section, "shape": shape, "columns": list(columns), "statements": lines}
+
+
+def page(title, *blocks, type="concept", **more):
+    return {"title": title, "type": type, "blocks": list(blocks), **more}
+
+
+def pages(*written, **more):
+    return {"pages": list(written), **more}
+
+
+def shown(prompt):
+    """Each statement of a reviewer's prompt, as (its text, all that is shown with it)."""
+    parts = re.findall(r"(?s)<statement number=.*?>(.*?)</statement>", prompt)
+    text = r"(?ms)^(?:STATEMENT|REMOVAL): (.*?)\n(?=From |The page |\Z)"
+    return [(" ".join(re.search(text, part)[1].split()), part) for part in parts]
+
+
+def ruling_by(rule):
+    def reviewer(prompt):
+        rulings = [rule(text, part) for text, part in shown(prompt)]
+        numbered = enumerate(rulings, start=1)
+        return {
+            "judgements": [{"number": n, "reason": f"Ruled {r}.", "ruling": r} for n, r in numbered]
+        }
+
+    return reviewer
+
+
+def careful(true=None, otherwise="unsupported", rulings=None):
+    """Passes verbatim statements, and those in `true` when they cite the phrase given there."""
+
+    def rule(text, part):
+        quoted = re.findall(r"(?ms)^  QUOTATION: (.*?)\n(?!    )", part)
+        quoted = " ".join(" ".join(quoted).split())
+        if "An early draft said" in part or re.search("Baroque|Alpine|Sumo|Medieval|Orchids", part):
+            return "out_of_context"
+        if text in (rulings or {}):
+            return rulings[text]
+        is_true = text in (true or {}) and true[text] in quoted
+        return "supported" if text == quoted or is_true else otherwise
+
+    return ruling_by(rule)
+
+
+class ScriptedServer:
+    """Set `writer`, `rewriter` and `reviewer` to a reply, or to a function of the prompt."""
+
+    def __init__(self):
+        self.writer = None
+        self.rewriter = {"statements": []}
+        self.reviewer = careful()
+        self.requests = []
+        self.probes = 0
+        scripted = self
+
+        class Handler(BaseHTTPRequestHandler):
+            def do_GET(self):
+                scripted.probes += 1
+                self._send(404, {})
+
+            def do_POST(self):
+                self._send(
+                    *scripted._answer(
+                        json.loads(self.rfile.read(int(self.headers["content-length"])))
+                    )
+                )
+
+            def _send(self, status, body):
+                data = json.dumps(body).encode()
+                self.send_response(status)
+                self.send_header("content-type", "application/json")
+                self.send_header("content-length", str(len(data)))
+                self.end_headers()
+                self.wfile.write(data)
+
+            def log_message(self, *_):
+                pass
+
+        self._server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+        self.spec = f"openai:scripted@http://127.0.0.1:{self._server.server_port}/v1"
+        self.both = ("--writer", self.spec, "--reviewer", self.spec)
+
+    def __enter__(self):
+        threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
+        return self
+
+    def __exit__(self, *_):
+        self._server.shutdown()
+        self._server.server_close()
+
+    def prompts(self, role):
+        return [body["messages"][-1]["content"] for asked, body in self.requests if asked == role]
+
+    def _answer(self, body):
+        keys = body["response_format"]["json_schema"]["schema"]["properties"]
+        role = "writer" if "pages" in keys else "reviewer" if "judgements" in keys else "rewriter"
+        self.requests.append((role, body))
+        reply = getattr(self, role)
+        reply = reply(body["messages"][-1]["content"]) if callable(reply) else reply
+        if not isinstance(reply, Raw):
+            reply = Raw(reply if isinstance(reply, str) else json.dumps(reply))
+        if reply.status != 200:
+            return reply.status, {"error": {"message": "scripted failure"}}
+        size = len(json.dumps(body["messages"])) // 4
+        return 200, chat_says(reply.text, reply.finish_reason, prompt_tokens=size)

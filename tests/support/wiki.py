@@ -1,0 +1,50 @@
+"""Wikis and change sets in memory, for the layers that do no I/O."""
+
+from dataclasses import replace
+
+from kgbot.sources.read import read_source
+from kgbot.wiki.changes import Add, ChangeSet, Provenance, Topic
+from kgbot.wiki.layout import GENOME, PageType
+from kgbot.wiki.render import render
+from kgbot.wiki.sensitivity import Sensitivity
+from kgbot.wiki.snapshot import Snapshot
+from kgbot.wiki.source import Form, Source, new_source_id
+from kgbot.wiki.statement import Citation, Statement
+
+TODAY = "2026-05-04"
+EMPTY = Snapshot(GENOME, frozenset(), {})
+
+
+class Filed:
+    """A source, and edits that cite it."""
+
+    def __init__(self, text, path="raw/tank.md"):
+        self.path, self.document = path, read_source(path, text.encode())
+        self.source = Source(new_source_id(path), path, f"hash{len(text)}", Sensitivity.ORDINARY)
+
+    def says(self, text, *numbers, form=Form.PROSE, **more):
+        cited = tuple(Citation.of(self.path, self.document.sentence(n)) for n in numbers)
+        return Statement(form, text, cited, **more)
+
+    def quotes(self, number, **more):
+        return Statement.quoting(self.path, self.document.sentence(number), **more)
+
+    def changes(self, *edits):
+        return ChangeSet(Provenance.of(self.source, self.document), edits, "run-1", "scripted")
+
+    def played(self, base, *edits):
+        files = render(base, self.changes(*edits), "garden", TODAY).files
+        return with_files(replace(base, paths=base.paths | {self.path}), files)
+
+
+def add(title, *statements, section=(), credited=False, **topic):
+    return Add(Topic(title, PageType.CONCEPT, **topic), section, statements, credited)
+
+
+def with_files(wiki, files):
+    return Snapshot(GENOME, wiki.paths | set(files), {**wiki.texts, **files})
+
+
+def edited(wiki, path, old, new):
+    assert old in wiki.texts[path], wiki.texts[path]
+    return with_files(wiki, {path: wiki.texts[path].replace(old, new, 1)})
