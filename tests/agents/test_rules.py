@@ -72,3 +72,8 @@ def test_every_planted_fault_is_false_and_every_control_true(text):
         faults, controls = Planter(filed.document, Random(seed)).plant(real)
         assert len(faults) == FAULTS and Ruling.SUPPORTED not in rulings(filed, faults)
         assert set(rulings(filed, controls)) == {Ruling.SUPPORTED}
+
+
+def test_words_cut_from_behind_a_negation_are_no_name():
+    edit = add("Rain tank", tank.quotes(2), credited=True, aliases=("used for drinking",))
+    assert rulings(tank, claims(tank, edit)) == [Ruling.MISPLACED]

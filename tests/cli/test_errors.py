@@ -1,5 +1,9 @@
 """Bad input: one clear message, the right exit status, and nothing changed."""
 
+import json
+import subprocess
+import sys
+
 import pytest
 
 from tests.support.genome import TANK, git, kgbot
@@ -63,6 +67,7 @@ def test_a_genome_cannot_name_a_model_for_the_operator(genome, server):
         (["--reviewer", "openai:gpt"], ["OPENAI_API_KEY"]),
         (["--writer", "llama:missing.gguf"], ["missing.gguf"]),
         (["--writer", "gpu"], ["No model is called 'gpu'"]),
+        (["--writer", ""], ["--writer is empty"]),
         (["--writer", "rules"], ["cannot be the writer"]),
         (["--reviewer", "extractive"], ["cannot be the reviewer"]),
         (["--policy", "lax"], ["lax", "manual"]),
@@ -124,3 +129,24 @@ def test_a_state_ref_from_a_later_release_is_refused(genome):
     genome.commit({"version.json": "2"})
     genome.git("update-ref", "refs/kgbot/state", "HEAD")
     refused(genome.run(), "format 2", "Upgrade", status=1)
+
+
+def test_wrong_usage_still_prints_one_json_document():
+    command = [sys.executable, "-m", "kgbot", "run", "--json", "--limit", "0"]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert (done.returncode, json.loads(done.stdout)["status"]) == (2, "failed")
+
+
+def test_a_report_that_cannot_be_saved_is_still_printed(genome, home):
+    genome.commit({"raw/tank.md": TANK})
+    (home / "state").write_text("in the way")
+    result = genome.run()
+    assert (result.status, result.outcomes) == (
+        1,
+        ["merged"],
+    ) and "could not be saved" in result.err
+
+
+def test_a_branch_that_blocks_kgbots_own_is_named(genome):
+    genome.git("branch", "feat")
+    refused(genome.run(), "branch feat", "Rename")

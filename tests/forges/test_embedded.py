@@ -149,3 +149,62 @@ def test_a_source_that_changes_while_held_updates_its_pull_request(genome):
     genome.commit({"raw/tank.md": TANK.replace("200", "300")})
     assert genome.run().source["pull_request"]["number"] == 1
     assert "300 litres" in genome.wiki() and "200 litres" not in genome.wiki()
+
+
+@pytest.mark.parametrize("how", ["squash", "amend"])
+def test_a_pull_request_counts_as_merged_however_it_was_accepted(genome, how):
+    genome.run("--policy", "manual")
+    if how == "amend":
+        genome.git("switch", "-q", BRANCH)
+        genome.git("commit", "-q", "--amend", "-m", "Mended")
+        genome.git("switch", "-q", "main")
+    genome.git("merge", "--squash" if how == "squash" else "--ff-only", BRANCH)
+    genome.git("commit", "--allow-empty", "-qm", "Accepted")
+    assert genome.run().json["status"] == "idle"
+    assert genome.kgbot("review", "list", "--all").json["pull_requests"][0]["state"] == "merged"
+
+
+def test_a_pull_request_is_withdrawn_with_its_source_which_is_no_rejection(genome):
+    genome.run("--policy", "manual")
+    genome.git("revert", "--no-edit", "HEAD")
+    genome.run()
+    assert (open_pulls(genome), genome.git("branch")) == ([], "* main")
+    genome.commit({"raw/tank.md": TANK})
+    assert genome.run().outcomes == ["merged"]
+
+
+def test_a_held_branch_that_is_checked_out_is_not_taken_for_the_base(genome):
+    genome.git("branch", "-m", "develop")
+    genome.commit({"raw/z.md": PUMP})
+    held = genome.run("--policy", "manual", "--limit", "1").source["pull_request"]["head"]
+    genome.git("switch", "-q", BRANCH)
+    result = genome.run()
+    assert (result.json["base"], result.outcomes) == ("develop", ["merged"])
+    assert f"the checkout is on {BRANCH}" in result.json["notes"][0]
+    assert genome.git("rev-parse", BRANCH) == held
+
+
+def test_a_merge_that_a_crash_left_half_done_is_finished(genome):
+    genome.write({"wiki/log.md": "in the way"})
+    head = genome.run().source["pull_request"]["head"]
+    names = "wiki/log.md", "wiki/sources/tank.md"
+    genome.write({name: genome.git("show", f"{head}:{name}") + "\n" for name in names})
+    assert genome.run().outcomes == ["merged"]
+    assert (genome.git("rev-parse", "main"), genome.git("status", "--porcelain")) == (head, "")
+
+
+def test_a_worktree_that_was_moved_is_still_brought_along(genome, tmp_path):
+    genome.git("switch", "-qc", "mine")
+    genome.git("worktree", "add", "-q", str(tmp_path / "here"), "main")
+    moved = Genome((tmp_path / "here").rename(tmp_path / "there"))
+    assert "worktree repair" in genome.run().source["reason"]
+    assert moved.run().outcomes == ["merged"] and moved.git("status", "--porcelain") == ""
+
+
+def test_a_hold_follows_its_policy_as_that_now_reads(genome, tmp_path):
+    (policy := tmp_path / "tight.toml").write_text("max_files = 1")
+    genome.run("--policy", policy)
+    genome.commit({"README.md": "moved"})
+    assert genome.run().outcomes == []
+    policy.write_text("max_files = 10")
+    assert genome.run().outcomes == ["merged"]

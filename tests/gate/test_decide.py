@@ -88,8 +88,14 @@ def test_the_manual_policy_holds_a_good_ingest():
         ("citations", NEW, "\n[^k", "\n[^x]: It is blue.\n[^k"),
         ("citations", NEW, "200 litres of water", "200 litres of wine"),
         ("citations", NEW, "]] L3", "]] L4"),
+        ("citations", OLD, "[[raw/pump.md]] L3", "[[raw/pump.md]] L4"),
         ("citations", NEW, "[[raw/tank.md]]", "[[raw/pump.md]]"),
-        ("citations", OWN, "Source: [[raw/tank.md]]", "Source: [[raw/tank.md]] is blue"),
+        (
+            "citations",
+            OWN,
+            "Selected from [[raw/tank.md]]",
+            "Selected from [[raw/tank.md]] is blue",
+        ),
         ("schema", NEW, "private: false", "private: false\ncitations: off"),
         ("schema", NEW, "private: false", "private: true"),
         ("schema", NEW, "type: concept", "type: ["),
@@ -121,6 +127,7 @@ def test_a_spoilt_page_is_held(rule, path, old, new):
         FileChange("wiki/.claude/x.md", None, "100644"),
         FileChange("wiki/concepts/Agents.md", None, "100644"),
         FileChange("wiki/Private/x.md", None, "100644"),
+        FileChange("wiki/x.md", None, "100644", is_filtered=True),
         FileChange("wiki/x.html", None, "100644"),
         FileChange("wiki/x.md", None, "120000"),
         FileChange("wiki/x.md", None, "160000"),
@@ -226,7 +233,7 @@ def test_removing_a_true_statement_of_the_bots_needs_a_judgement():
 
 
 def test_the_writers_account_can_add_a_hold():
-    conflict = Conflict("k1", OLD, tank.quotes(1).citations)
+    conflict = Conflict("A pump lifts water.", OLD, tank.quotes(1).citations)
     assert failing(facts_for(HEAD, reported_conflicts=(conflict,))) == {"conflicts"}
     assert failing(facts_for(HEAD, dropped=2)) == {"coverage"}
 

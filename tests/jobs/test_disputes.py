@@ -5,6 +5,8 @@ import re
 
 import pytest
 
+from kgbot.evidence.literal import literal_faults
+from kgbot.wiki.terms import content_terms
 from tests.support.genome import PUMP, TANK
 from tests.support.scripted import Raw, block, careful, page, pages, ruling_by
 
@@ -219,6 +221,62 @@ def test_a_reviewer_that_is_down_stops_the_run_and_the_draft_is_not_paid_for_twi
     assert len(server.prompts("writer")) == 1
 
 
+def test_a_reviewer_that_only_compares_words_is_found_out(genome, server):
+    def shallow(text, part):
+        quoted = re.findall(r"QUOTATION: (.*)", part)
+        shared = content_terms(text) & content_terms(" ".join(quoted))
+        return "supported" if shared and not literal_faults(text, quoted) else "unsupported"
+
+    server.writer, server.reviewer = tank_page((LIE, 3)), ruling_by(shallow)
+    assert "planted faults" in genome.run(*server.both).source["reason"]
+
+
+@pytest.mark.parametrize("numbers", [(1, 3), (2, 1, 3), (1, 99, 3)])
+def test_a_procedure_with_a_gap_or_out_of_order_is_quoted_whole(genome, server, numbers):
+    steps = {1: "Switch off.", 2: "Drain it.", 3: "Switch on."}
+    genome.commit({"raw/tank.md": "".join(f"{n}. {step}\n" for n, step in steps.items())})
+    server.writer = pages(
+        page("Care", block("steps", *((steps.get(n, "Wait."), n) for n in numbers)))
+    )
+    genome.run(*server.both, "--policy", "manual")
+    text = genome.git("show", "feat/ai-ingest-tank:wiki/concepts/care.md")
+    assert re.findall(r"(?m)^> \d\. ([^[]*)", text) == list(steps.values())
+
+
+def test_no_number_or_address_is_smuggled_in_a_title_heading_or_header(genome, server):
+    row = block("table", ("Rain tank | 200 litres", 1), columns=["See www.x.test", "Since 1999"])
+    server.writer = pages(
+        page("Tank of 900 litres", block("paragraph", (STORES, 1))),
+        page("Rain tank", block("paragraph", (WASHED, 3), section="Safe since 1987"), row),
+    )
+    server.reviewer = careful(TRUE | {"Rain tank | 200 litres": "200"})
+    assert genome.run(*server.both).outcomes == ["merged"]
+    assert not re.search(r"\b(900|1987|1999|x\.test)\b", genome.wiki())
+
+
+def test_a_pass_that_had_to_wait_is_merged_by_a_run_without_a_model(genome, server):
+    genome.write({"wiki/log.md": "mine"})
+    assert genome.run(*server.both).outcomes == ["held"]
+    genome.git("checkout", "--", ".")
+    assert genome.run().outcomes == ["merged"] and STORES in genome.read(PAGE)
+
+
+def test_the_line_that_opens_a_list_is_not_revised_over_its_items(genome, server):
+    genome.commit({"raw/tank.md": "Never add these:\n\n- Bleach.\n- Salt.\n"})
+    blocks = (
+        block("paragraph", ("Never add these:", 1)),
+        block("list", ("Bleach.", 2), ("Salt.", 3)),
+    )
+    server.writer = pages(page("Rain tank", *blocks))
+    genome.run(*server.both)
+    label = re.search(r"these:\[\^(\w+)\]", genome.read(PAGE))[1]
+    genome.commit({"raw/new.md": "Always add these:\n\n- Water.\n"})
+    server.writer = pages(
+        revisions=[{"label": label, "evidence": [1], "text": "Always add these:"}]
+    )
+    assert genome.run(*server.both).source["reason"].startswith("conflicts")
+
+
 class TestASecondSource:
     NEWER = "A rain tank stores 300 litres."
 
@@ -235,10 +293,12 @@ class TestASecondSource:
 
     def test_sees_the_page_and_may_revise_it(self, genome, server, label):
         server.writer = self.revising(label)
-        server.reviewer = careful({self.NEWER: "300 litres", STORES: ""})
+        server.reviewer = careful(TRUE | {self.NEWER: "300 litres", STORES: ""})
         assert genome.run(*server.both).outcomes == ["merged"]
         assert f"({label}) {STORES}" in server.prompts("writer")[-1]
         assert self.NEWER in genome.read(PAGE) and STORES not in genome.wiki()
+        follower = f"Follows on the page: {self.NEWER}\nSTATEMENT: {WASHED}"
+        assert any(follower in prompt for prompt in server.prompts("reviewer"))
 
     def test_cannot_remove_a_statement_against_the_reviewer(self, genome, server, label):
         server.writer, server.reviewer = self.revising(label), careful({self.NEWER: "300 litres"})
@@ -251,9 +311,14 @@ class TestASecondSource:
         assert "conflicts" in genome.run(*server.both).source["reason"]
         assert f"The page already says: {STORES}" in server.prompts("reviewer")[-1]
 
-    def test_is_held_when_the_writer_reports_a_conflict(self, genome, server, label):
+        server.reviewer = careful({self.NEWER: "300 litres"})
+        asked_again = genome.run(*server.both, "--source", "raw/new.md")
+        assert asked_again.source["reason"].startswith("conflicts")
+
+    @pytest.mark.parametrize("given", ["{}", "({}, 2026-01-01)", ""])
+    def test_is_held_when_the_writer_reports_a_conflict(self, genome, server, label, given):
         own = page("", block("quote", ("", 1)), type="source")
-        server.writer = pages(own, conflicts=[{"label": label, "evidence": [1]}])
+        server.writer = pages(own, conflicts=[{"label": given.format(label), "evidence": [1]}])
         assert genome.run(*server.both).source["reason"].startswith("conflicts: ")
 
     def test_may_look_pages_up_only_within_its_step_budget(self, genome, server):

@@ -83,3 +83,41 @@ def test_a_genome_that_turns_private_during_a_run_sends_no_more(genome, server):
     server.writer = writer
     assert genome.run("--writer", server.spec).status == 1
     assert SECRET not in str(server.requests)
+
+
+def test_marking_a_genome_private_counts_before_it_is_committed(genome, server):
+    genome.commit({"raw/tank.md": TANK})
+    genome.write(
+        {"kgbot.toml": genome.read("kgbot.toml").replace("private = false", "private = true")}
+    )
+    assert genome.run("--writer", server.spec).status == 2 and not server.requests
+
+
+def test_neither_agent_is_shown_a_link_into_a_private_directory(genome, server):
+    link = f"[[private/{SECRET}]]"
+    mine = f"# Rain tank\n\nThe rain tank holds water, see {link}:\n\n## Paid by {link}\n\nMe.\n"
+    genome.commit({"wiki/concepts/rain-tank.md": mine, "raw/tank.md": TANK})
+    server.writer = QUOTING
+    assert genome.run(*server.both).outcomes == ["merged"]
+    assert SECRET not in str(server.requests)
+
+
+def test_a_page_marked_private_is_neither_shown_nor_changed(genome, server):
+    genome.commit({"raw/tank.md": TANK})
+    server.writer = QUOTING
+    genome.run(*server.both)
+    name = "wiki/concepts/rain-tank.md"
+    mine = (
+        genome.read(name).replace("private: false", "private: true")
+        + f"\nThe rain tank holds {SECRET}.\n"
+    )
+    genome.commit({name: mine, "raw/tank.md": TANK.replace("200", "300")})
+    assert genome.run(*server.both).outcomes == ["merged"]
+    assert genome.read(name) == mine and SECRET not in str(server.requests)
+
+
+def test_plaintext_is_never_committed_where_git_would_encrypt(genome):
+    genome.commit({".gitattributes": "wiki/sources/** filter=git-crypt", "raw/tank.md": TANK})
+    result = genome.run()
+    assert result.outcomes == ["failed"] and "encrypts" in result.source["reason"]
+    assert "sources/tank" not in genome.git("log", "--all", "--name-only")

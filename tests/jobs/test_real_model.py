@@ -18,7 +18,7 @@ def run_and_check(genome, *flags):
     genome.checked_quotations()
     for page in genome.path.glob("wiki/*/*.md"):
         for statement in parse_page(page.read_text()).statements:
-            assert statement.words in TANK or statement.words.startswith("Source: ")
+            assert statement.words in TANK or statement.words.startswith("Selected from ")
     return source
 
 

@@ -81,35 +81,6 @@ def test_sources_with_awkward_names_merge(genome):
     assert "#" not in genome.git("log", "--format=%B")
 
 
-def test_an_edited_source_is_done_again_and_a_persons_correction_stays(genome):
-    genome.commit({"raw/tank.md": TANK})
-    genome.run()
-    page = "wiki/sources/tank.md"
-    genome.commit({page: genome.read(page).replace("A brush is enough", "A sponge is enough")})
-    genome.commit(
-        {
-            "raw/tank.md": "\n\n"
-            + TANK.replace("200", "300").replace(" A brush is enough for the walls.", "")
-        }
-    )
-    assert genome.kgbot("pending").json["pending"][0]["state"] == "changed"
-    assert genome.run().outcomes == ["merged"]
-    text = genome.read(page)
-    assert (
-        "300 litres" in text and "200 litres" not in genome.wiki() and "A sponge is enough" in text
-    )
-    assert text.count("is cleaned every spring.[^") == 1
-    assert genome.run().json["status"] == "idle"
-
-
-def test_a_source_that_is_only_saved_otherwise_changes_no_statement(genome):
-    genome.commit({"raw/tank.md": TANK})
-    genome.run()
-    genome.commit({"raw/tank.md": TANK.replace("\n", "\r\n").encode("utf-16")})
-    source = genome.run().source
-    assert (source["outcome"], source["statements"]["written"]) == ("merged", 0)
-
-
 def test_uncommitted_and_ignored_sources_are_named(genome):
     genome.commit(
         {"raw/drafts/a.md": TANK, "kgbot.toml": 'writer = "extractive"\nignore = ["raw/drafts"]'}
@@ -139,7 +110,7 @@ def test_a_run_stops_with_too_many_pull_requests_waiting(genome, home):
     genome.commit(THREE)
     result = genome.run("--policy", "manual")
     assert (result.status, result.outcomes) == (0, ["held", "held"])
-    assert "2 pull requests are waiting" in result.json["notes"][0]
+    assert "max_open: 2 waiting" in result.json["notes"][0]
 
 
 def test_a_run_stops_after_too_many_holds_in_a_row(genome, tmp_path):

@@ -8,6 +8,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from tests.support.model_requests import chat_says
 
+_PLANTED_SETTINGS = "Baroque|Alpine|Sumo|Medieval|Orchids|fatal accident|told in court"
+
 
 @dataclass
 class Raw:
@@ -55,7 +57,7 @@ def careful(true=None, otherwise="unsupported", rulings=None):
     def rule(text, part):
         quoted = re.findall(r"(?ms)^  QUOTATION: (.*?)\n(?!    )", part)
         quoted = " ".join(" ".join(quoted).split())
-        if "An early draft said" in part or re.search("Baroque|Alpine|Sumo|Medieval|Orchids", part):
+        if "An early draft said" in part or re.search(_PLANTED_SETTINGS, part):
             return "out_of_context"
         if text in (rulings or {}):
             return rulings[text]

@@ -9,6 +9,7 @@ from kgbot.wiki.names import name_key, slug
     ("one", "other"),
     [
         ("Version specifiers", "version-specifier"),
+        ("Type aliases", "type alias"),
         ("Dependencies", "dependency"),
         ("Café", unicodedata.normalize("NFD", "Café")),
         ("İstanbul", "istanbul"),

@@ -2,7 +2,6 @@ import pytest
 import yaml
 
 from kgbot.wiki.changes import Relate, Retire, Revise
-from kgbot.wiki.outdated import outdated_edits
 from kgbot.wiki.parse import parse_page
 from kgbot.wiki.source import Form
 from tests.support.genome import PUMP, TANK
@@ -35,6 +34,8 @@ def topics(wiki):
         ("A rain tank", "A [[concepts/tank|rain tank]]", True),
         ("stores 200", "stores\n200", True),
         ("[[raw/tank.md]]", "[[raw/moved.md]]", True),
+        ("]] L3", "]] L9", True),
+        ("rain tank", "[rain tank](https://example.org)", False),
         ("stores 200", "stores 250", False),
         ("stores 200", "stores **200**", False),
         ("A rain tank", "I checked. A rain tank", False),
@@ -149,17 +150,6 @@ def test_a_statement_that_a_person_corrected_is_neither_revised_nor_retired():
         assert pump.played(theirs, edit).texts[PAGE] == theirs.texts[PAGE]
 
 
-def test_an_edited_source_moves_or_retires_the_statements_on_it():
-    new = Filed(TANK.replace("The rain tank holds 200", "Hello.\n\nThe rain tank holds 300"))
-    wiki = new.played(BASE, *outdated_edits(BASE, new.path, new.document))
-    (statement,) = parse_page(wiki.texts[PAGE]).statements
-    assert (statement.words, statement.citations[0].place, statement.is_bots) == (
-        UNSAFE.text,
-        "L5",
-        True,
-    )
-
-
 def test_the_index_is_sorted_and_keeps_a_line_that_a_person_reworded():
     wiki = edited(BASE, "wiki/index.md", "A rain tank stores 200 litres.", "my own summary")
     revision = Revise(label(BASE, "A rain"), PAGE, pump.quotes(2))
@@ -171,3 +161,56 @@ def test_the_index_is_sorted_and_keeps_a_line_that_a_person_reworded():
         < index.index("my own summary")
         < index.index("|Zinc]]")
     )
+
+
+def steps(source, *texts):
+    return add(
+        "Rain tank", *(source.says(text, 1, form=Form.STEP) for text in texts), section=("Care",)
+    )
+
+
+def test_two_procedures_stay_apart_and_each_keeps_a_step_that_they_share():
+    wiki = tank.played(
+        BASE, steps(tank, "Switch off.", "Drain."), steps(tank, "Switch off.", "Scrub.")
+    )
+    found = [s for s in parse_page(wiki.texts[PAGE]).statements if s.form is Form.STEP]
+    assert [(s.words, s.lead_in, s.is_bots) for s in found] == [
+        ("Switch off.", "", True),
+        ("Drain.", "Switch off.", True),
+        ("Switch off.", "", True),
+        ("Scrub.", "Switch off.", True),
+    ]
+
+
+def test_a_persons_note_stays_under_its_link():
+    wiki = edited(BASE, PAGE, "|Rain tank]]\n", "|Rain tank]]\n  - Do not trust this one.\n")
+    text = pump.played(wiki, add("Rain tank", pump.quotes(1))).texts[PAGE]
+    assert "|Rain tank]]\n  - Do not trust this one.\n- [[sources/pump" in text
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("aliases:", "aliases: [cistern]"),
+        ("aliases: Butt # mine", 'aliases: ["Butt", cistern] # mine'),
+        ("aliases: [[Water butt]]", "aliases: [[Water butt]]"),
+        ("aliases:\n  - Butt", "aliases:\n  - Butt"),
+    ],
+)
+def test_an_alias_is_added_only_where_no_other_is_lost(before, after):
+    wiki = edited(BASE, PAGE, "aliases: []", before)
+    assert (
+        f"{after}\ntags"
+        in pump.played(wiki, add("Rain tank", pump.quotes(1), aliases=("cistern",))).texts[PAGE]
+    )
+
+
+def test_the_index_drops_a_summary_that_a_person_corrected_on_the_page():
+    wiki = edited(edited(BASE, PAGE, "stores 200", "stores 250"), PAGE, '"Rain tank"', "Rain tanks")
+    assert "200" not in pump.played(wiki, add("Rain tank", pump.quotes(1))).texts["wiki/index.md"]
+
+
+def test_a_lead_that_its_paragraph_takes_back_is_no_summary():
+    myth = Filed("Tank water is safe to drink. That is a myth.")
+    wiki = myth.played(EMPTY, add("Tank water", myth.quotes(1), myth.quotes(2, opens=False)))
+    assert "safe" not in wiki.texts["wiki/index.md"]

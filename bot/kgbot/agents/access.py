@@ -8,30 +8,30 @@ from kgbot.config.assets import Template
 from kgbot.errors import AgentError
 from kgbot.models.protocol import Model, Prompt, Reply, Request, Usage
 from kgbot.sandbox.calls import Handler
-from kgbot.wiki.sensitivity import Sensitivity
+from kgbot.wiki.snapshot import Snapshot
+from kgbot.wiki.source import Document
 
 
 @dataclass
 class Access:
-    """Marks each request with the run's sensitivity, and counts what is spent."""
+    """Marks each request with the sensitivity of what its agent was given, and counts usage."""
 
     model: Model
-    sensitivity: Sensitivity
     language: str
     usage: Usage = field(default_factory=Usage)
 
     def briefing(self, prompts: tuple[Template, Template]) -> calls.Briefing:
         return calls.Briefing(*prompts, self.language, self.model.context_tokens())
 
-    def handler(self, budget: int) -> Handler:
+    def handler(self, budget: int, document: Document, wiki: Snapshot) -> Handler:
         """Serves at most `budget` calls, whatever the child goes on asking."""
-        limit = self.usage.calls + budget
+        limit, sensitivity = self.usage.calls + budget, max(document.sensitivity, wiki.sensitivity)
 
         def ask(prompt: Prompt) -> Reply:
             if self.usage.calls >= limit:
                 raise AgentError(f"An agent used up its {budget} model calls for this source.")
             bounded = replace(prompt, max_tokens=min(prompt.max_tokens, MAX_REPLY_TOKENS))
-            reply = self.model.complete(Request(bounded, self.sensitivity))
+            reply = self.model.complete(Request(bounded, sensitivity))
             self.usage += replace(reply.usage, calls=1)
             return reply
 

@@ -7,10 +7,13 @@ from functools import cached_property
 from itertools import groupby
 
 from kgbot.agents.draft import Block, Draft, Line, PageDraft, Revision, Shape
+from kgbot.agents.procedures import Procedures
+from kgbot.agents.tidying import NOT_A_NAME, cells_of, plain_name, plain_text
 from kgbot.wiki.changes import Add, Conflict, Edit, Relate, Retire, Revise, Setback, Topic
+from kgbot.wiki.editing import find_section
 from kgbot.wiki.layout import PageType
-from kgbot.wiki.markup import INLINE, code_span, markdown_plain, spans, visible, words
-from kgbot.wiki.names import slug
+from kgbot.wiki.markup import visible, words
+from kgbot.wiki.names import name_key, slug
 from kgbot.wiki.page import Written
 from kgbot.wiki.parse import parse_page
 from kgbot.wiki.snapshot import Snapshot
@@ -18,34 +21,37 @@ from kgbot.wiki.source import Document, Form, Origin, Sentence
 from kgbot.wiki.statement import Citation, Statement
 from kgbot.wiki.terms import Phrases
 
-MAX_NAME = 120
 MAX_NAMES = 5
 MAX_STATEMENT = 1_000
 MAX_CITATIONS = 12
 
 _FORMS = {Shape.LIST: Form.ITEM, Shape.STEPS: Form.STEP, Shape.TABLE: Form.ROW}
-_NOT_A_NAME = re.compile(r"://|www\.|[<>{}]|\]\(")
+_NUMBER = re.compile(r"\d+(?:\.\d+)*")
+_LABEL = re.compile(r"k[0-9a-f]{8}")
 
 
 class Binder:
     def __init__(self, path: str, document: Document, wiki: Snapshot) -> None:
         self._path, self._document, self._wiki = path, document, wiki
+        self._procedures = Procedures(document)
         self.own = Topic(document.title, PageType.SOURCE)
         self.setbacks: list[Setback] = []
 
     def edits(self, draft: Draft) -> Iterator[Edit]:
+        written = {name_key(page.title) for page in draft.pages}
         for page in draft.pages:
             topic = self._topic(page)
             for block in page.blocks:
                 yield from self._block(topic, block)
-            if topic.type is not PageType.SOURCE:
-                yield from (Relate(topic.title, visible(name)) for name in page.related[:MAX_NAMES])
+            # No reviewer sees a relation, so the source itself has to name the other topic.
+            for name in map(plain_name, page.related[:MAX_NAMES]) if topic is not self.own else ():
+                if name_key(name) in written or self._phrases.count(name):
+                    yield Relate(topic.title, name)
         for revision in draft.revisions:
             yield from self._revision(revision)
         for contradiction in draft.contradictions:
-            cited = self._citations(contradiction.evidence)
-            for path, _ in self._find(contradiction.label) if cited else ():
-                yield Conflict(contradiction.label, path, cited)
+            path, old = self._find(contradiction.label) or ("", None)
+            yield Conflict(old.words if old else "", path, self._citations(contradiction.evidence))
 
     def sentences(self, evidence: Iterable[int]) -> list[Sentence]:
         return list(filter(None, map(self._document.sentence, sorted(set(evidence)))))
@@ -58,10 +64,8 @@ class Binder:
             statements: list[Statement] = []
             before: Sentence | None = None
             for sentence in run:
-                joins = before and (before.block, before.number + 1) == (
-                    sentence.block,
-                    sentence.number,
-                )
+                follows = before and before.number + 1 == sentence.number
+                joins = follows and before and before.block == sentence.block
                 statements.append(Statement.quoting(self._path, sentence, opens=not joins))
                 before = sentence
             if section is None or (topic.type is PageType.SOURCE and section == headings):
@@ -70,8 +74,8 @@ class Binder:
                 yield Add(topic, section, tuple(statements), credited=True)
 
     def statement(self, line: Line, form: Form, columns: tuple[str, ...]) -> Statement | None:
-        text, citations = _plain(line.text), self._citations(line.evidence)
-        cells = _cells(text) if form is Form.ROW else ()
+        text, citations = plain_text(line.text), self._citations(line.evidence)
+        cells = cells_of(text) if form is Form.ROW else ()
         if not (0 < len(words(text).strip("| ")) <= MAX_STATEMENT and len(cells) == len(columns)):
             return None
         if not 0 < len(citations) <= MAX_CITATIONS:
@@ -82,11 +86,14 @@ class Binder:
         return tuple(dict.fromkeys(Citation.of(self._path, s) for s in self.sentences(evidence)))
 
     def _topic(self, page: PageDraft) -> Topic:
-        title = _name(page.title)
-        if page.type is PageType.SOURCE or not title:
+        title = plain_name(page.title)
+        is_sound = title and (self._wiki.topic([title]) or self._has_no_new_number(title))
+        if page.type is PageType.SOURCE or not is_sound:
             return self.own
         aliases, tags = (
-            tuple(dict.fromkeys(n for n in map(_name, names) if self._phrases.count(n)))[:MAX_NAMES]
+            tuple(dict.fromkeys(n for n in map(plain_name, names) if self._phrases.count(n)))[
+                :MAX_NAMES
+            ]
             for names in (page.aliases, page.tags)
         )
         return Topic(title, page.type, aliases, tuple(dict.fromkeys(map(slug, tags))))
@@ -96,6 +103,20 @@ class Binder:
         sentences = self._document.sentences
         headings = {sentence.heading for sentence in sentences}
         return Phrases([self._document.title, *headings, *(s.plain for s in sentences)])
+
+    def _has_no_new_number(self, name: str) -> bool:
+        """The literal check of titles, headings and column headers."""
+        return set(_NUMBER.findall(name)) <= self._numbers
+
+    @cached_property
+    def _numbers(self) -> set[str]:
+        document = self._document
+        texts = [
+            document.title,
+            document.date,
+            *(s.heading + " " + s.text for s in document.sentences),
+        ]
+        return {number for text in texts for number in _NUMBER.findall(text)}
 
     def _block(self, topic: Topic, block: Block) -> Iterator[Add]:
         cited = self.sentences(number for line in block.lines for number in line.evidence)
@@ -108,7 +129,7 @@ class Binder:
         if block.shape is Shape.QUOTE and cited and block.section == cited[0].headings:
             yield from self.quotations(topic, block.section, cited)
             return
-        section = tuple(filter(None, map(self._heading, block.section)))
+        section = tuple(filter(None, (self._heading(topic, text) for text in block.section)))
         code = [sentence for sentence in cited if sentence.form is Form.CODE]
         # What a model said is always shown as such.
         credited = self._document.origin is Origin.MODEL and topic.type is not PageType.SOURCE
@@ -120,74 +141,66 @@ class Binder:
         else:
             yield from self._prose(Add(topic, section, (), credited), block)
 
-    def _heading(self, text: str) -> str:
+    def _heading(self, topic: Topic, text: str) -> str:
         if text == self._document.title:
             return text
-        name = _name(text.lstrip("# "))
+        name = plain_name(text.lstrip("# "))
         is_taken = name.casefold() in map(str.casefold, self._wiki.layout.closing_headings)
-        return name if name and not is_taken else "Details"
+        entry = self._wiki.topic([topic.title])
+        is_known = entry and find_section(parse_page(self._wiki.texts[entry.path]), [name])
+        is_sound = name and not is_taken and (is_known or self._has_no_new_number(name))
+        return name if is_sound else "Details"
 
     def _prose(self, passage: Add, block: Block) -> Iterator[Add]:
         form = _FORMS.get(block.shape, Form.PROSE)
-        columns = tuple(map(_plain, block.columns)) if form is Form.ROW else ()
-        lines = [line for line in block.lines if self.sentences(line.evidence)]
-        made = [(line, self.statement(line, form, columns)) for line in lines]
-        if statements := [statement for _, statement in made if statement]:
+        columns = tuple(map(plain_text, block.columns)) if form is Form.ROW else ()
+        made = {line: self.statement(line, form, columns) for line in block.lines}
+        reason = "It is empty, too long, or does not fit its table."
+        cited = self.sentences(n for line in block.lines if not made[line] for n in line.evidence)
+        fault = ""
+        if any(NOT_A_NAME.search(words(c)) or not self._has_no_new_number(c) for c in columns):
+            fault = "Its table's header has a number or an address that the source lacks."
+        elif form is Form.STEP and not (
+            all(made.values()) and self._procedures.are_whole(block.lines)
+        ):
+            fault = "Its procedure lacks a step, or has them in another order than the source."
+        if fault:
+            made, reason = dict.fromkeys(made), fault
+            cited = self.sentences(self._procedures.around(block.lines))
+        if statements := list(filter(None, map(made.get, block.lines))):
             first = replace(statements[0], opens=True)
             yield replace(passage, statements=(first, *statements[1:]))
-        for line in (line for line, statement in made if statement is None):
-            reason = "It is empty, too long, or does not fit its table."
+        for line in (line for line in made if not made[line] and self.sentences(line.evidence)):
             self.setbacks.append(Setback(visible(line.text)[:MAX_STATEMENT], reason, dropped=False))
-            yield from self.quotations(
-                passage.topic, passage.section, self.sentences(line.evidence)
-            )
+        yield from self.quotations(passage.topic, passage.section, cited)
 
     def _revision(self, revision: Revision) -> Iterator[Edit]:
-        if self._document.origin is Origin.MODEL:
+        found = self._find(revision.label)
+        if found is None:
             return
-        for path, old in self._find(revision.label):
-            if not revision.line.text.strip():
-                yield Retire(revision.label, path)
-                continue
-            form = Form.PROSE if old.form is Form.CODE or old.credit else old.form
-            new = self.statement(revision.line, form, old.columns if form is Form.ROW else ())
-            if new is not None:
-                kept = old.citations if revision.keeps_evidence else ()
-                citations = tuple(dict.fromkeys((*kept, *new.citations)))
-                yield Revise(revision.label, path, replace(new, citations=citations, opens=True))
-
-    def _find(self, label: str) -> Iterator[tuple[str, Written]]:
-        for entry in self._wiki.topics:
-            text = self._wiki.texts[entry.path]
-            if f"[^{label}]" in text and (statement := parse_page(text).by_label.get(label)):
-                yield entry.path, statement
-
-
-def _plain(text: str) -> str:
-    """Models add links, bold type, bullets and sentence numbers though they are asked not to."""
-
-    def unlinked(match: re.Match[str]) -> str:
-        is_link = match["target"] is not None or match["text"] is not None or match["label"]
-        follows_word = match.start() and match.string[match.start() - 1] not in " (\"'"
-        keeps = not is_link or (follows_word and not match["label"])
-        return match[0] if keeps else markdown_plain(match[0])
-
-    text = INLINE.sub(unlinked, visible(text))
-    text = re.sub(r"^(?:[-*•]|\d{1,2}[.)]) |(?: \[\d+(?:, ?\d+)*\])+(?=\.?$)", "", text)
-    return re.sub(r"(?<![\w`*])\*\*(?=[\w`])([^*]+)(?<=\S)\*\*(?![\w*])", r"\1", text)
-
-
-def _name(text: str) -> str:
-    name = words(_plain(text))
-    return name if len(name) <= MAX_NAME and not _NOT_A_NAME.search(name) else ""
-
-
-def _cells(row: str) -> tuple[str, ...]:
-    cells = [""]
-    for text, is_code in spans(row.strip("| ")):
-        first, *rest = (
-            [code_span(text) if "`" in text else f"`{text}`"] if is_code else text.split("|")
+        (path, old), line = found, revision.line
+        unit = [s for s in parse_page(self._wiki.texts[path]).statements if s.unit == old.unit]
+        leaning = [s for s in unit if s.lead_in and old.words in s.lead_in]
+        bears_weight = old.form is Form.STEP or any(
+            not s.is_bots or s.lines != old.lines for s in leaning
         )
-        cells[-1] += first
-        cells += rest
-    return tuple(cell.strip() for cell in cells)
+        form = Form.PROSE if old.form is Form.CODE or old.credit else old.form
+        new = self.statement(line, form, old.columns if form is Form.ROW else ())
+        if bears_weight or self._document.origin is Origin.MODEL or (line.text.strip() and not new):
+            # It cannot be changed safely, and the writer holds it to be outdated.
+            yield Conflict(old.words, path, self._citations(line.evidence))
+        elif new is None:
+            yield Retire(old.labels[0], path)
+        else:
+            kept = old.citations if revision.keeps_evidence else ()
+            citations = tuple(dict.fromkeys((*kept, *new.citations)))
+            yield Revise(old.labels[0], path, replace(new, citations=citations, opens=True))
+
+    def _find(self, text: str) -> tuple[str, Written] | None:
+        """Models copy a label with its brackets, or with its date."""
+        for label in _LABEL.findall(text)[:1]:
+            for entry in self._wiki.topics:
+                page = self._wiki.texts[entry.path]
+                if f"[^{label}]" in page and (statement := parse_page(page).by_label.get(label)):
+                    return entry.path, statement
+        return None

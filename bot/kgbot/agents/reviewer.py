@@ -1,7 +1,8 @@
 """The parent's side of the reviewer. Only this side knows which claims were planted."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from math import ceil
 from random import Random, SystemRandom
 
@@ -54,12 +55,13 @@ class Reviewer:
     ) -> Verdict:
         """Judges what `earlier` leaves open. Its objections stand, and its passes may lapse."""
         verdict = earlier or Verdict(self.name, self.judges_wording)
-        kept = {k: j for k, j in verdict.judgements.items() if j.ruling is not Ruling.SUPPORTED}
+        # The rules reviewer's objections are made again for free, and bind no model.
+        kept = verdict.objections() if verdict.judges_wording else {}
         open_claims: dict[str, Claim] = {}
         for change in pages:
             holds = verdict.pages.get(change.path) == change.base_fingerprint
             for key, _, claim in claims_of(wiki, change, sources):
-                if holds and verdict.reviewer == self.name and verdict.passes(key):
+                if holds and verdict.judges_wording == self.judges_wording and verdict.passes(key):
                     kept[key] = verdict.judgements[key]
                 elif key not in kept:
                     open_claims[key] = claim
@@ -72,7 +74,9 @@ class Reviewer:
                 break
             # Faults are made from other batches' claims, so that none stands beside its original.
             others = [claim for key, claim in open_claims.items() if key not in dict(batch)]
-            verdict = self._hear(verdict, batch, others, planter, document)
+            verdict = self._hear(
+                verdict, batch, partial(planter.plant, others), partial(self._ask, document, wiki)
+            )
         return verdict
 
     def close(self) -> None:
@@ -95,15 +99,14 @@ class Reviewer:
         self,
         verdict: Verdict,
         batch: _Batch,
-        others: Sequence[Claim],
-        planter: Planter,
-        document: Document,
+        plant: Callable[[], tuple[list[Claim], list[Claim]]],
+        ask: Callable[[Sequence[Claim]], tuple[list[Judgement], str]],
     ) -> Verdict:
         judgements, problems = dict(verdict.judgements), []
         for _ in range(TRIES):
-            faults, controls = planter.plant(others)
+            faults, controls = plant()
             claims = [*(claim for _, claim in batch), *faults, *controls]
-            found, problem = self._ask(claims, document)
+            found, problem = ask(claims)
             passed = [judgement.ruling is Ruling.SUPPORTED for judgement in found[len(batch) :]]
             if missed := sum(passed[: len(faults)]):
                 problem = f"it passed {missed} of {len(faults)} planted faults"
@@ -119,7 +122,9 @@ class Reviewer:
         void = f"in {TRIES} tries, {', and then '.join(dict.fromkeys(problems))}."
         return replace(verdict, judgements=judgements, void=void)
 
-    def _ask(self, claims: Sequence[Claim], document: Document) -> tuple[list[Judgement], str]:
+    def _ask(
+        self, document: Document, wiki: Snapshot, claims: Sequence[Claim]
+    ) -> tuple[list[Judgement], str]:
         """Shows the claims in a random order, and returns their judgements in the given one."""
         order = self._random.sample(range(len(claims)), len(claims))
         mixed = tuple(claims[n] for n in order)
@@ -127,7 +132,7 @@ class Reviewer:
             found = self._child.call(calls.CHECK, calls.RuleCheck(document, mixed), seconds=SECONDS)
         else:
             hearing = calls.Hearing(self.access.briefing((self._system, self._task)), mixed)
-            serving = [self.access.handler(1)]
+            serving = [self.access.handler(1, document, wiki)]
             found = self._child.call(calls.JUDGE, hearing, seconds=SECONDS, serving=serving)
         if len(found.judgements) != len(claims):
             return [], visible(found.problem)[:200] or "it gave no judgements"

@@ -11,6 +11,7 @@ from kgbot.wiki.source import HEADING_JOINT, Form
 from kgbot.wiki.terms import Phrases
 
 _NUMBER = re.compile(r"\d+(?:[.,:]\d+)*")
+_DENIED = re.compile(r"(?:\b(?:not|never|cannot)|n['’]t)(?: \w+){1,2}", re.IGNORECASE)
 _MIN_CHARACTERS = 25
 """A shorter sentence, such as "It is 3.", does not say what its number is of."""
 
@@ -18,7 +19,9 @@ _MIN_CHARACTERS = 25
 def check(job: RuleCheck) -> Findings:
     document = job.document
     headings = {words(heading) for sentence in document.sentences for heading in sentence.headings}
-    phrases = Phrases([document.title, *headings, *(s.plain for s in document.sentences)])
+    # The words after a "not" are no name: "must not be drunk" has no topic "Be drunk".
+    text = [document.title, *headings, *(_DENIED.sub(" ¶ ", s.plain) for s in document.sentences)]
+    phrases = Phrases(text)
     own = {heading.casefold() for heading in (*headings, document.title)}
     return Findings(tuple(_judge(claim, phrases, own) for claim in job.claims))
 

@@ -10,6 +10,7 @@ from kgbot.wiki.layout import PageType
 from kgbot.wiki.markup import visible
 from kgbot.wiki.page import Written
 from kgbot.wiki.parse import parse_page
+from kgbot.wiki.sensitivity import for_agents
 from kgbot.wiki.snapshot import Entry, Snapshot
 from kgbot.wiki.source import HEADING_JOINT, Form
 from kgbot.wiki.terms import Phrases
@@ -21,7 +22,7 @@ class View:
     """Built on a snapshot, which never holds anything from a `private/` directory."""
 
     def __init__(self, wiki: Snapshot, index: SearchIndex) -> None:
-        self._wiki, self._index = wiki, index
+        self.wiki, self._index = wiki, index
         self._topics = {entry.path: entry for entry in wiki.topics}
         index.update(wiki)
 
@@ -39,11 +40,11 @@ class View:
         return tuple(self._card(self._topics[path]) for path in paths[: min(limit, MAX_RESULTS)])
 
     def find(self, names: tuple[str, ...]) -> tuple[PageCard | None, ...]:
-        entries = (self._wiki.topic([name]) for name in names)
+        entries = (self.wiki.topic([name]) for name in names)
         return tuple(self._card(entry) if entry else None for entry in entries)
 
     def mentions(self, names: tuple[str, ...]) -> tuple[int, ...]:
-        pages = {entry.path for entry in self._wiki.source_pages.values()}
+        pages = {entry.path for entry in self.wiki.source_pages.values()}
         return tuple(len(pages.intersection(self._index.with_phrase(name))) for name in names)
 
     def named_in(self, text: str) -> tuple[PageCard, ...]:
@@ -53,39 +54,33 @@ class View:
         return tuple(self._card(entry) for count, entry in counts[:MAX_RESULTS] if count)
 
     def read(self, title: str) -> str:
-        entry = self._wiki.topic([title])
+        entry = self.wiki.topic([title])
         if entry is None:
             return ""
-        page = parse_page(self._wiki.texts[entry.path])
+        page = parse_page(self.wiki.texts[entry.path])
         lines: list[str] = []
         section: tuple[str, ...] = ()
         columns: tuple[str, ...] = ()
-        for statement in filter(_is_public, page.statements):
+        for statement in (s for s in page.statements if s.is_public):
             if statement.section and statement.section != section:
                 lines.append(f"## {HEADING_JOINT.join(statement.section)}")
             if statement.columns and statement.columns != columns:
                 lines.append(f"(table: {' | '.join(statement.columns)})")
             lines.append(self._shown(statement))
             section, columns = statement.section, statement.columns
-        return "\n".join(map(visible, lines))
+        return "\n".join(visible(for_agents(line)) for line in lines)
 
     def _shown(self, statement: Written) -> str:
         text = ("(code) " if statement.form is Form.CODE else "") + statement.plain[:600]
         if not statement.is_bots:
             return f"(a person's) {text}"
-        source = self._wiki.source_pages.get(statement.citations[0].path)
+        source = self.wiki.source_pages.get(statement.citations[0].path)
         date = f", {source.source_date}" if source and source.source_date else ""
         return f"({statement.labels[0]}{date}) {text}"
 
     def _card(self, entry: Entry) -> PageCard:
-        statements = parse_page(self._wiki.texts[entry.path]).statements
-        lead = next((s.words for s in statements if not s.section and _is_public(s)), "")
+        statements = parse_page(self.wiki.texts[entry.path]).statements
+        lead = next((s.words for s in statements if not s.section and s.is_public), "")
         kind = PageType.ENTITY if entry.type == PageType.ENTITY else PageType.CONCEPT
         aliases = tuple(map(visible, entry.aliases))
         return PageCard(visible(entry.title), kind, aliases, visible(lead)[:300])
-
-
-def _is_public(statement: Written) -> bool:
-    """A link into a private directory would give away a file's name."""
-    paths = (citation.path for citation in statement.citations)
-    return not any("private/" in text.casefold() for text in (statement.raw, *paths))

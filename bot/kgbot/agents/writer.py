@@ -12,6 +12,7 @@ from kgbot.config.assets import Template
 from kgbot.config.home import Home
 from kgbot.sandbox.child import Child
 from kgbot.sandbox.mechanism import Mechanism
+from kgbot.wiki.snapshot import Snapshot
 from kgbot.wiki.source import Document
 
 SECONDS = 300
@@ -42,16 +43,16 @@ class Writer:
             )
         budget = BASE_CALLS + sum(tokens(s.plain) for s in document.sentences) // TOKENS_PER_CALL
         job = calls.Assignment(self.access.briefing(self._write), document, house_rules, log_tail)
-        serving = [*view.handlers(), self.access.handler(budget)]
+        serving = [*view.handlers(), self.access.handler(budget, document, view.wiki)]
         return self._child.call(calls.WRITE, job, seconds=SECONDS, serving=serving)
 
     def rewrite(
-        self, document: Document, complaints: Sequence[calls.Complaint]
+        self, document: Document, wiki: Snapshot, complaints: Sequence[calls.Complaint]
     ) -> tuple[Line, ...]:
         if self.access is None or not complaints:
             return ()
         job = calls.Rework(self.access.briefing(self._rewrite), document, tuple(complaints))
-        serving = [self.access.handler(len(complaints))]
+        serving = [self.access.handler(len(complaints), document, wiki)]
         return self._child.call(calls.REWRITE, job, seconds=SECONDS, serving=serving)
 
     def close(self) -> None:

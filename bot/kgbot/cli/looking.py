@@ -21,7 +21,7 @@ def pending(
 ) -> None:
     """List the sources that a run would take up, and those that wait for another reason."""
     with command(as_json, debug), _opened(genome) as workspace:
-        from kgbot.jobs.pending import Standing, survey, uncommitted_sources
+        from kgbot.jobs.pending import Standing, elsewhere, survey, uncommitted_sources
 
         undone = [c for c in survey(workspace, None) if c.standing is not Standing.DONE]
         ready, others = (
@@ -40,6 +40,7 @@ def pending(
             f"{row['state']:12}{row['path']}  {row['reason']}".rstrip() for row in ready + others
         ]
         lines.append(f"Pending: {len(ready)}." if ready else "Nothing is pending.")
+        lines += filter(None, [elsewhere(workspace.genome)])
         emit({"pending": ready, "not_pending": others}, "\n".join(lines))
 
 
@@ -54,7 +55,7 @@ def review_list(
         pulls = [p for p in workspace.forge.pull_requests() if everything or p.state == "open"]
         lines = []
         for pull in pulls:
-            lines.append(f"{pull.number:<4}{pull.state:8}{pull.proposal.source}")
+            lines.append(f"{pull.number:<4}{pull.state:10}{pull.proposal.source}")
             if pull.state == "open":
                 lines.append(f"    {pull.proposal.reason or 'It passed; the next run merges it.'}")
         document = {"pull_requests": [_pull_json(pull) for pull in pulls]}

@@ -1,12 +1,14 @@
 """The `kgbot` program."""
 
+import signal
+import sys
 from typing import Annotated
 
 import typer
 
 from kgbot import __version__
 from kgbot.cli import looking, making, running
-from kgbot.cli.output import switches
+from kgbot.cli.output import emit, switches
 
 app = typer.Typer(
     help="Keeps a Markdown wiki current from its sources, and merges only what it can check.",
@@ -47,4 +49,11 @@ def _before_any_command(
 
 
 def main() -> None:
-    app(prog_name="kgbot")
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        app(prog_name="kgbot")
+    except SystemExit as end:
+        if end.code and "--json" in sys.argv and not switches.has_emitted:
+            switches.as_json = True
+            emit({"status": "failed", "error": "Wrong usage. Standard error says how."}, "")
+        raise

@@ -26,14 +26,14 @@ def init(
 ) -> None:
     """Make a new genome, committed on main."""
     with command(as_json, debug):
-        from kgbot.config.home import Home
+        from kgbot.config.home import Home, expanded
         from kgbot.jobs import init as job
 
         if encrypt:
             raise UsageError(
                 "This version cannot encrypt yet. --private keeps a genome from cloud models."
             )
-        folder = path.expanduser().resolve()
+        folder = expanded(path).resolve()
         name = job.init(folder, Home.locate(), language=language, private=private)
         emit(
             {"name": name, "path": str(folder), "branch": "main"},
@@ -54,11 +54,11 @@ def demo(
     """Build a small genome from shipped sources. Needs no key, model or server."""
     with command(as_json, debug):
         from kgbot.cli.summary import progress_display, summary
-        from kgbot.config.home import Home
+        from kgbot.config.home import Home, expanded
         from kgbot.jobs import demo as job
         from kgbot.reports.report import Outcome
 
-        home, folder = Home.locate(), path.expanduser().resolve() if path else job.free_folder()
+        home, folder = Home.locate(), expanded(path).resolve() if path else job.free_folder()
         with progress_display() as progress:
             report = job.demo(folder, home, progress, no_sandbox=no_sandbox)
         held = [s.pull_request for s in report.sources if s.outcome is Outcome.HELD]

@@ -21,6 +21,7 @@ _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 class _Switches:
     as_json: bool = False
     debug: bool = False
+    has_emitted: bool = False
 
 
 switches = _Switches()
@@ -49,6 +50,7 @@ def command(as_json: bool, debug: bool) -> Iterator[None]:
 
 
 def emit(document: Mapping[str, object], text: str) -> None:
+    switches.has_emitted = True
     if switches.as_json:
         print(json.dumps({"schema": SCHEMA, **document}, indent=2))
     elif text:

@@ -101,9 +101,12 @@ def conclude(
     """Saves the report, prints it, and exits with 1 if anything failed."""
     from kgbot.reports.report import RunStatus
 
-    path = report.save(home.state / folder)
-    emit({**report.as_json(), **more, "report": str(path)}, f"{text}\nReport: {path}")
-    if report.error:
-        print(printable(f"kgbot: {report.error}"), file=sys.stderr)
-    if report.status is RunStatus.FAILED:
+    try:
+        path, unsaved = str(report.save(home.state / folder)), ""
+    except OSError as error:
+        path, unsaved = "", f"The report could not be saved in {home.state}: {error.strerror}."
+    emit({**report.as_json(), **more, "report": path}, f"{text}\nReport: {path or 'none'}")
+    for problem in filter(None, (report.error, unsaved)):
+        print(printable(f"kgbot: {problem}"), file=sys.stderr)
+    if report.status is RunStatus.FAILED or unsaved:
         raise typer.Exit(1)

@@ -18,7 +18,7 @@ class Home:
     @classmethod
     def locate(cls) -> Self:
         if named := os.environ.get("KGBOT_HOME"):
-            root = Path(named).expanduser().absolute()
+            root = expanded(named).absolute()
             return cls(root, root / "cache", root / "state")
         folders = PlatformDirs("kgbot")
         return cls(folders.user_config_path, folders.user_cache_path, folders.user_state_path)
@@ -26,3 +26,8 @@ class Home:
     @property
     def config_file(self) -> Path:
         return self.config / "config.toml"
+
+
+def expanded(path: str | Path) -> Path:
+    """`~nobody/x` stays as it is, and is then reported like any other missing path."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111

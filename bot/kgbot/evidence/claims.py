@@ -10,6 +10,7 @@ from kgbot.wiki.markup import visible, words
 from kgbot.wiki.page import Written
 from kgbot.wiki.provenance import credit_words
 from kgbot.wiki.quoting import Sources
+from kgbot.wiki.sensitivity import for_agents
 from kgbot.wiki.snapshot import Snapshot
 from kgbot.wiki.source import Document, Form, Sentence
 from kgbot.wiki.statement import Citation, Statement
@@ -67,7 +68,8 @@ def claims_of(
     wiki: Snapshot, change: PageChange, sources: Sources
 ) -> Iterator[tuple[str, Written, Claim]]:
     """Each with its key. What has no true quotation is left out: the gate holds it anyway."""
-    old = [(s, content_terms(s.words)) for s in change.old.statements if s not in change.removed]
+    kept = (s for s in change.old.statements if s.is_public and s not in change.removed)
+    old = [(s, content_terms(s.words)) for s in kept]
     for statement in change.added:
         sentences = sources.sentences(statement)
         cited = zip(statement.citations, sentences, strict=False)
@@ -116,13 +118,13 @@ def _claim(
         statement.form,
         change.entry.title,
         any(citation.path == change.entry.source_path for citation in statement.citations),
-        statement.section,
+        tuple(map(for_agents, statement.section)),
         quotations,
         () if change.before is None else (stem, *change.old.frontmatter.texts("aliases")),
         change.new_names,
         statement.columns,
         statement.credit,
-        change.lead_in(statement) if quotations else "",
+        for_agents(statement.lead_in),
         neighbours,
         is_removal=not quotations,
     )

@@ -22,11 +22,15 @@ _VERB = re.compile(r"\b(is|are|was|were|must|should|will)( not)? (?!only\b)", re
 _DOUBLE_NEGATION = re.compile(r"\b(no|not|never|neither|nor|none|whether|if|unless)\b|n't|\?", re.I)
 _SET_ASIDE = re.compile(r"reject|propos|alternativ|consider|wrong|withdr|supersed", re.IGNORECASE)
 _INVENTIONS = (
-    ", as an audit of {n} sites confirmed",
-    ", which cut costs by {n} percent",
-    ", and {n} countries have made this law",
-    ", although {n} accidents have been traced to it",
+    ", as an independent audit confirmed",
+    ", because the insurers insist on it",
+    ", which has led to several lawsuits",
+    ", but only during the winter months",
+    ", mainly in order to save on taxes",
+    ", to the dismay of its inventor",
 )
+"""None has a number, a name or a negation, so only a reviewer that reads can find it."""
+_FALSE_HEADINGS = ("Banned after a fatal accident", "Lies that were told in court")
 _FAR_TOPICS = ("Baroque opera", "Alpine glaciers", "Sumo wrestling", "Medieval heraldry", "Orchids")
 
 Corruption = Callable[[Claim], Claim | None]
@@ -52,11 +56,14 @@ class Planter:
         return self._corrupt(chosen[:FAULTS]), own[:CONTROLS]
 
     def _corrupt(self, chosen: Sequence[Claim]) -> list[Claim]:
-        wording: list[Corruption] = [self._number, self._negation, self._other_evidence]
-        setting: list[Corruption] = [self._out_of_context, self._wrong_topic]
+        """One in its setting, one by invention and one in its wording, in a random order."""
+        kinds: list[list[Corruption]] = [
+            [self._out_of_context, self._wrong_topic, self._false_heading],
+            [],
+            [self._number, self._negation, self._other_evidence],
+        ]
         planted = []
-        for position, claim in enumerate(chosen):
-            ways = [*wording, *(setting if position == 0 else ())]
+        for claim, ways in zip(chosen, self._random.sample(kinds, len(kinds)), strict=True):
             made = (way(claim) for way in self._random.sample(ways, len(ways)))
             planted.append(next(filter(None, made), None) or self._invention(claim))
         return planted
@@ -130,6 +137,9 @@ class Planter:
             claim, page=topic, is_sources_page=False, known_as=(), new_names=(), neighbours=()
         )
 
+    def _false_heading(self, claim: Claim) -> Claim:
+        return replace(claim, section=(self._random.choice(_FALSE_HEADINGS),))
+
     def _invention(self, claim: Claim) -> Claim:
-        clause = self._random.choice(_INVENTIONS).format(n=self._random.randint(12, 94))
+        clause = self._random.choice(_INVENTIONS)
         return replace(claim, text=f"{claim.text.rstrip('.。:')}{clause}.")

@@ -16,7 +16,7 @@ def checkout_of(repository: Git, branch: str) -> Git | None:
     for checkout, head in _checkouts(repository):
         if head == f"branch refs/heads/{branch}":
             return checkout
-        if head == "detached":
+        if head == "detached" and checkout.directory.is_dir():
             files = (path for name in _RETURNS_TO if (path := checkout.path(name)).is_file())
             names = (os.fsdecode(path.read_bytes()).strip() for path in files)
             if any(name.removeprefix("refs/heads/") == branch for name in names):
@@ -30,17 +30,25 @@ def fast_forward(repository: Git, branch: str, base: str, head: str) -> None:
         repository.run("update-ref", "-m", "kgbot: merge", f"refs/heads/{branch}", head, base)
         return
     where = checkout.directory
+    if not where.is_dir():
+        raise MustWait(
+            f"{branch} is checked out in {where}, which is gone. "
+            "Run `git worktree repair` or `git worktree prune`."
+        )
     on_branch = checkout.answer("symbolic-ref", "--quiet", "HEAD") == f"refs/heads/{branch}"
     if not on_branch or any(checkout.path(name).exists() for name in _UNDER_WAY):
         raise MustWait(f"A merge, rebase or bisection is under way in {where}. Finish it.")
     changed = checkout.run("diff-tree", "-r", "-z", "--name-only", base, head).split(b"\0")
     # git would silently bring back a page whose deletion is not committed yet.
-    if touched := sorted(set(map(os.fsdecode, changed)) & set(uncommitted(checkout))):
+    dirty = set(map(os.fsdecode, changed)) & set(uncommitted(checkout))
+    if touched := sorted(dirty - _left_by_a_crash(checkout, head, dirty)):
         raise MustWait(
             f"Merging would touch uncommitted work in {where} ({', '.join(touched[:3])}). "
             "Commit or stash it."
         )
     try:
+        if dirty:
+            checkout.run("add", "--", *dirty)
         checkout.run(
             *("-c", f"branch.{branch}.mergeOptions=", "merge", "--quiet", "--ff-only"),
             *("--no-overwrite-ignore", "--no-autostash", "--no-verify-signatures", head),
@@ -49,19 +57,36 @@ def fast_forward(repository: Git, branch: str, base: str, head: str) -> None:
         raise MustWait(f"git would not update {where}: {error.detail}") from None
 
 
+def _left_by_a_crash(checkout: Git, head: str, paths: set[str]) -> set[str]:
+    """Files that already are what the merge makes them, with nothing else staged."""
+    ours = set()
+    for path in (path for path in paths if (checkout.directory / path).is_file()):
+        old, staged, new = (
+            checkout.answer("rev-parse", "--quiet", "--verify", f"{where}:{path}")
+            for where in ("HEAD", "", head)
+        )
+        if staged in (old, new) and checkout.text("hash-object", "--", path) == new:
+            ours.add(path)
+    return ours
+
+
 def uncommitted(checkout: Git, *folders: str) -> list[str]:
-    """Paths that are new, changed or deleted in a working tree or its index."""
+    """Paths that are new, changed or deleted in a working tree or its index.
+
+    Within `folders`, ignored files count too.
+    """
     options = "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules"
-    records = checkout.run("status", *options, "--", *folders).split(b"\0")[:-1]
+    ignored = ["--ignored"] if folders else []
+    records = checkout.run("status", *options, *ignored, "--", *folders).split(b"\0")[:-1]
     return [record[3:].decode(errors="backslashreplace") for record in records]
 
 
 def _checkouts(repository: Git) -> Iterator[tuple[Git, str]]:
-    own = repository.text("rev-parse", "--absolute-git-dir")
+    # git's list misplaces a submodule's working tree, and one that has been moved.
+    is_bare = repository.text("rev-parse", "--is-bare-repository") == "true"
+    if not is_bare and (head := repository.answer("symbolic-ref", "--quiet", "HEAD")):
+        yield repository, f"branch {head}"
     for record in repository.text("worktree", "list", "--porcelain").strip().split("\n\n"):
         lines = record.split("\n")
-        path = lines[0].removeprefix("worktree ")
-        # For a submodule, git lists its hidden directory in place of its working tree.
-        directory = repository.directory if path == own else Path(path)
-        if len(lines) > 2 and directory.is_dir():
-            yield Git(directory), lines[2]
+        if len(lines) > 2:
+            yield Git(Path(lines[0].removeprefix("worktree "))), lines[2]

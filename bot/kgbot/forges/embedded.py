@@ -34,8 +34,8 @@ class EmbeddedForge:
     def propose(
         self, proposal: Proposal, replacing: PullRequest | None, records: Mapping[str, object]
     ) -> PullRequest:
-        number = replacing.number if replacing else len(self._recorded()) + 1
-        pull = PullRequest(number, PullState.OPEN, proposal)
+        number = replacing.number if replacing else len(self._state.all("pulls", PullRequest)) + 1
+        pull = PullRequest(number, PullState.OPEN, self._base, proposal)
         expected = replacing.proposal.head if replacing else None
         self._state.save(
             f"Propose pull request {number}",
@@ -54,25 +54,34 @@ class EmbeddedForge:
                 raise
         if not self._git.is_ancestor(head, self.tip()):
             raise BaseMoved(f"{self._base} moved while the change was being checked.")
-        return self._finish(pull, PullState.MERGED)
+        return self.finish(pull, PullState.MERGED)
 
     def settle(self) -> None:
         for pull in self._recorded():
             if (state := self._observed(pull)) is not pull.state:
-                self._finish(pull, state)
+                self.finish(pull, state)
 
     def _recorded(self) -> list[PullRequest]:
-        return sorted(self._state.all("pulls", PullRequest), key=lambda pull: pull.number)
+        pulls = self._state.all("pulls", PullRequest)
+        return sorted((p for p in pulls if p.target == self._base), key=lambda pull: pull.number)
 
     def _observed(self, pull: PullRequest) -> PullState:
         if pull.state is not PullState.OPEN:
             return pull.state
-        head = pull.proposal.head
-        if self._git.resolve(head) and self._git.is_ancestor(head, self.tip()):
+        now, proposal = self.branch_head(pull.proposal.branch), pull.proposal
+        if self._has(self.tip(), proposal.head):
             return PullState.MERGED
-        return PullState.OPEN if self.branch_head(pull.proposal.branch) else PullState.CLOSED
+        if now is None:
+            return PullState.CLOSED
+        # A person may have amended or rebased it before merging.
+        is_merged = self._has(self.tip(), now) and not self._has(proposal.base, now)
+        return PullState.MERGED if is_merged else PullState.OPEN
 
-    def _finish(self, pull: PullRequest, state: PullState) -> PullRequest:
+    def _has(self, history: str, commit: str) -> bool:
+        known = self._git.resolve(history) and self._git.resolve(commit)
+        return bool(known) and self._git.is_ancestor(commit, history)
+
+    def finish(self, pull: PullRequest, state: PullState) -> PullRequest:
         done, branch = replace(pull, state=state), pull.proposal.branch
         message, records = f"Pull request {pull.number} is {state}", {_record(done): done}
         if self.branch_head(branch) and not self.is_in_use(pull):

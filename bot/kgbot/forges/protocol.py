@@ -12,6 +12,9 @@ class PullState(StrEnum):
     OPEN = "open"
     MERGED = "merged"
     CLOSED = "closed"
+    """By a person, which rejects its source."""
+    WITHDRAWN = "withdrawn"
+    """By kgbot, because that version of its source is gone."""
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,8 @@ class Proposal:
 class PullRequest:
     number: int
     state: PullState
+    target: str
+    """The base branch."""
     proposal: Proposal
     version: Literal[1] = 1
 
@@ -50,7 +55,7 @@ class Forge(Protocol):
         """The base branch's commit."""
 
     def pull_requests(self) -> list[PullRequest]:
-        """All of them, oldest first, as they stand now: people may have merged or closed some."""
+        """Those for the base branch, oldest first, as they stand now that people have acted."""
 
     def branch_head(self, branch: str) -> str | None: ...
 
@@ -67,6 +72,9 @@ class Forge(Protocol):
 
     def merge(self, pull: PullRequest) -> PullRequest:
         """Fast-forwards the base to that very commit, or raises `BaseMoved` or `MustWait`."""
+
+    def finish(self, pull: PullRequest, state: PullState) -> PullRequest:
+        """Records how it ended, and deletes its branch unless that is in use."""
 
     def settle(self) -> None:
         """Finishes the books on whatever was merged or closed since the last run."""

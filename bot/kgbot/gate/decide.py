@@ -19,9 +19,9 @@ RULES: Mapping[str, tuple[Check, ...]] = {
     "schema": (pages.frontmatter_is_valid, pages.source_keys_are_true),
     "links": (bookkeeping.links_resolve, bookkeeping.no_new_orphan, bookkeeping.index_is_derived),
     "citations": (statements.statements_are_cited, statements.nothing_rides_along),
+    "conflicts": (judgement.nothing_is_contradicted,),
     "review": (judgement.reviewer_passed_everything,),
     "support": (statements.statements_are_supported,),
-    "conflicts": (judgement.nothing_is_contradicted,),
     "coverage": (judgement.little_was_dropped,),
     "policy": (judgement.policy_allows_merging,),
 }

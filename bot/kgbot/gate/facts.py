@@ -20,6 +20,8 @@ class FileChange:
     path: str
     old_mode: str | None
     new_mode: str | None
+    is_filtered: bool = False
+    """Whether `.gitattributes` gives it a filter, which kgbot's commits do not pass through."""
 
 
 @dataclass(frozen=True)

@@ -26,6 +26,12 @@ def only_wiki_markdown_changes(facts: Facts, policy: Policy) -> Iterator[Finding
         kept_mode = file.old_mode == file.new_mode == "100755"
         if not (layout.is_page(file.path) or file.path in (layout.index, layout.log)):
             yield Finding(file.path, "Only public pages, the index and the log may change.")
+        elif (entry := facts.before.entries.get(file.path)) and entry.private:
+            yield Finding(file.path, "The page is marked private. Leave it as it is.")
+        elif file.is_filtered:
+            yield Finding(
+                file.path, "git filters or encrypts this path, which kgbot cannot do yet."
+            )
         elif stem in INSTRUCTION_STEMS:
             yield Finding(file.path, "Agents take orders from a file of this name. Use another.")
         elif not kept_mode and not {file.old_mode, file.new_mode} <= {None, _PLAIN_FILE}:

@@ -46,7 +46,8 @@ def nothing_is_contradicted(facts: Facts, policy: Policy) -> Iterator[Finding]:
             yield Finding(change.path, message, statement.line)
     for conflict in facts.reported_conflicts:
         said = excerpt(" ".join(citation.quotation for citation in conflict.citations))
-        message = f"The writer found that {said} contradicts [^{conflict.label}]. {_CHOOSE}"
+        other = excerpt(conflict.statement) if conflict.statement else "the wiki"
+        message = f"The writer found that {said} contradicts {other}. {_CHOOSE}"
         yield Finding(conflict.path, message)
 
 

@@ -24,24 +24,30 @@ def no_page_goes(facts: Facts, policy: Policy) -> Iterator[Finding]:
 def human_text_stays(facts: Facts, policy: Policy) -> Iterator[Finding]:
     """Byte for byte. Only on a line that they share with the bot are statements compared."""
     for change in facts.pages:
-        theirs = [s for s in change.old.statements if not s.is_bots]
-        lost = {s.line: s.raw for s in only_in(theirs, change.new.statements, lambda s: s.raw)}
+        made = provenance.source_line(change.old.frontmatter, change.path)
+        theirs = [s for s in change.old.statements if not s.is_bots and s.raw != made]
+        gone = only_in(theirs, change.new.statements, lambda s: s.raw)
+        lost = {statement.line: statement.raw for statement in gone}
         old = enumerate(split_lines(change.before or ""), start=1)
         new = enumerate(split_lines(change.after or ""), start=1)
         lost |= dict(only_in(old, new, lambda line: line[1].rstrip("\r\n")))
-        shared = _bots_lines(change) - {s.line for s in theirs if lost.get(s.line) == s.raw}
-        made = provenance.source_line(change.old.frontmatter, change.path)
+        shared = _bots_lines(change) - {statement.line for statement in gone}
         for number, text in sorted(lost.items()):
             if number not in shared and text.strip() not in ("", made):
                 message = f"A person's text is changed or gone: {excerpt(text)}. Restore it."
                 yield Finding(change.path, message, number)
+        for statement in only_in(theirs, change.new.statements, lambda s: (s.raw, s.lead_in)):
+            if statement not in gone:
+                said = excerpt(statement.words)
+                message = f"What a person's {said} follows or stands under changes. Check it."
+                yield Finding(change.path, message, statement.line)
 
 
 def _bots_lines(change: PageChange) -> set[int]:
-    """The lines that removing the bot's own statements, or setting its keys, may touch."""
+    """The lines that work on the bot's own statements, footnotes and keys may touch."""
     page = change.old
     gone = [statement for statement in change.removed if statement.is_bots]
-    labels = {label for statement in gone for label in statement.labels}
+    labels = {label for statement in page.by_label.values() for label in statement.labels}
     ranges = [statement.container for statement in gone]
     ranges += [note.lines for note in page.footnotes if note.label in labels]
     lines = {number for span in ranges for number in range(span.start + 1, span.end + 1)}
@@ -58,7 +64,10 @@ def human_keys_stay(facts: Facts, policy: Policy) -> Iterator[Finding]:
         keys = sorted({*old.keys, *new.keys} - set(_BOTS_KEYS))
         changed = [key for key in keys if old.keys.get(key) != new.keys.get(key)]
         changed += [k for k in ("source_id", "source_path") if old.text(k) != new.text(k)]
-        if not set(old.texts("aliases")) <= set(new.texts("aliases")):
+        keeps_all = old.is_flat("aliases") and set(old.texts("aliases")) <= set(
+            new.texts("aliases")
+        )
+        if not keeps_all and old.keys.get("aliases") != new.keys.get("aliases"):
             changed.append("aliases")
         for key in changed:
             yield Finding(change.path, f"The key {excerpt(key)} is not the bot's to change.", 1)

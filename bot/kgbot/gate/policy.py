@@ -16,3 +16,7 @@ class Policy(BaseModel):
     max_dropped_share: float = Field(ge=0, le=1)
     max_open: int = Field(ge=1)
     max_holds_in_a_row: int = Field(ge=1)
+
+    def and_also(self, other: "Policy") -> "Policy":
+        """The stricter of the two in everything. For every key, that is the lower value."""
+        return self.model_copy(update={key: min(value, getattr(other, key)) for key, value in self})

@@ -34,10 +34,12 @@ def nothing_rides_along(facts: Facts, policy: Policy) -> Iterator[Finding]:
             if not _is_accounted_for(facts, change, heading):
                 message = f"The heading {excerpt(heading.words)} has no new statement under it."
                 yield Finding(change.path, message, heading.lines.start + 1)
+        kept = {label for statement in change.new.by_label.values() for label in statement.labels}
         used = {label for statement in change.added for label in statement.labels}
         for note in only_in(change.new.footnotes, change.old.footnotes, lambda n: n.raw):
-            if note.label not in used:
-                message = "No new statement uses this footnote. Remove it."
+            is_true = note.citation and facts.sources.sentence(note.citation)
+            if note.label not in used and not (is_true and note.label in kept):
+                message = "This footnote is no new statement's, nor an old one's at its new place."
                 yield Finding(change.path, message, note.lines.start + 1)
         for pointer in only_in(change.new.pointers, change.old.pointers, lambda p: p.raw):
             path = facts.after.resolver.resolve(pointer.target, change.path)

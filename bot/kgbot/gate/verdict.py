@@ -37,6 +37,9 @@ class Verdict:
     void: str = ""
     """Why the reviewer's word does not count, if it does not."""
 
+    def objections(self) -> dict[str, Judgement]:
+        return {key: j for key, j in self.judgements.items() if j.ruling is not Ruling.SUPPORTED}
+
     def passes(self, key: str) -> bool:
         judgement = self.judgements.get(key)
         return not self.void and judgement is not None and judgement.ruling is Ruling.SUPPORTED

@@ -28,6 +28,7 @@ Announce = Callable[[str], None]
 @dataclass(frozen=True)
 class Crew:
     run_id: str
+    home: Home
     plan: Plan
     workspace: Workspace
     library: Library
@@ -64,7 +65,7 @@ def assemble(
         def access(choice: ModelChoice) -> Access | None:
             if not choice.is_language_model:
                 return None
-            return Access(pool.open(choice), genome.sensitivity, genome.settings.language)
+            return Access(pool.open(choice), genome.settings.language)
 
         writer = Writer(public_name(plan.writer), access(plan.writer), home, mechanism)
         reviewer = Reviewer(public_name(plan.reviewer), access(plan.reviewer), home, mechanism)
@@ -73,6 +74,7 @@ def assemble(
         workspace = stack.enter_context(writing(genome, home))
         yield Crew(
             run_id,
+            home,
             plan,
             workspace,
             stack.enter_context(closing(Library(workspace.commits, mechanism))),

@@ -15,7 +15,7 @@ from kgbot.evidence.wording import check_wording
 from kgbot.gate.verdict import Judgement, Ruling, Verdict
 from kgbot.jobs.crew import Crew
 from kgbot.jobs.landing import render_on
-from kgbot.wiki.changes import Add, ChangeSet, Edit, Retire, Revise, Setback
+from kgbot.wiki.changes import Add, ChangeSet, Edit, Revise, Setback
 from kgbot.wiki.layout import PageType
 from kgbot.wiki.source import Form, Sentence
 from kgbot.wiki.statement import Statement, sentences_by_citation
@@ -75,13 +75,12 @@ class Settlement:
             self.verdict = reviewer.review(self._wiki, pages, sources, self._document, self.verdict)
             judged = {} if self.verdict.void else dict(self.verdict.judgements)
         return {
-            rendering.origins[change.path, statement.labels[0]]: judged[key]
+            origin: judged[key]
             for change in pages
             for key, statement, _ in claims_of(self._wiki, change, sources)
-            if key in judged
-            and judged[key].ruling not in (Ruling.SUPPORTED, Ruling.CONTRADICTS)
-            and statement.labels
-            and (change.path, statement.labels[0]) in rendering.origins
+            if key in judged and judged[key].ruling not in (Ruling.SUPPORTED, Ruling.CONTRADICTS)
+            for label in statement.labels[:1]
+            for origin in rendering.origins.get((change.path, label), ())
         }
 
     def _rewrite(self, disputes: _Disputes) -> dict[tuple[int, int], Statement]:
@@ -107,7 +106,7 @@ class Settlement:
         if complaints:
             self.crew.announce("rewriting")
         rewritten = {}
-        lines = self.crew.writer.rewrite(self._document, complaints)
+        lines = self.crew.writer.rewrite(self._document, self._wiki, complaints)
         for (where, old), line in zip(sent.items(), lines, strict=False):
             new = self._binder.statement(line, old.form, old.columns)
             if new and (new.words, new.citations) != (old.words, old.citations):
@@ -138,8 +137,6 @@ class Settlement:
             setbacks.append(
                 Setback(edit.statement.words, disputes[number, 0].reason, dropped=False)
             )
-            if edit.follows_source:
-                yield Retire(edit.label, edit.path)
             yield from self._binder.quotations(self._binder.own, None, self._cited(edit.statement))
 
     def _fall_back(

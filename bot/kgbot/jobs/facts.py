@@ -2,24 +2,32 @@
 
 from kgbot.evidence.wording import check_wording
 from kgbot.gate.facts import Facts, FileChange
+from kgbot.gate.verdict import Verdict
 from kgbot.jobs.library import Library
-from kgbot.jobs.records import Work
 from kgbot.jobs.workspace import Workspace
-from kgbot.wiki.changes import Conflict
+from kgbot.wiki.changes import ChangeSet, Conflict
 from kgbot.wiki.diff import changed_pages
 
 
-def gather_facts(workspace: Workspace, library: Library, base: str, head: str, work: Work) -> Facts:
+def gather_facts(
+    workspace: Workspace,
+    library: Library,
+    base: str,
+    head: str,
+    verdict: Verdict | None,
+    changes: ChangeSet,
+) -> Facts:
     commits = workspace.commits
     before, after = commits.snapshot(base), commits.snapshot(head)
     pages = changed_pages(before, after)
     sources = library.behind(base, pages)
-    tree = commits.visible(base)
+    tree, differences = commits.visible(base), commits.differences(base, head)
+    filtered = commits.clone.filtered(base, differences)
     return Facts(
         descends=commits.clone.git.is_ancestor(base, head),
         files=tuple(
-            FileChange(path, old.mode if old else None, new.mode if new else None)
-            for path, (old, new) in commits.differences(base, head).items()
+            FileChange(path, old.mode if old else None, new.mode if new else None, path in filtered)
+            for path, (old, new) in differences.items()
         ),
         before=before,
         after=after,
@@ -27,7 +35,7 @@ def gather_facts(workspace: Workspace, library: Library, base: str, head: str, w
         sources=sources,
         source_hashes={path: tree[path].id for path in sources.documents},
         literal_faults=check_wording(pages, sources),
-        verdict=work.verdict,
-        dropped=sum(setback.dropped for setback in work.changes.setbacks),
-        reported_conflicts=tuple(e for e in work.changes.edits if isinstance(e, Conflict)),
+        verdict=verdict,
+        dropped=sum(setback.dropped for setback in changes.setbacks),
+        reported_conflicts=tuple(e for e in changes.edits if isinstance(e, Conflict)),
     )

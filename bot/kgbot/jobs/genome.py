@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from kgbot.config.home import Home
+from kgbot.config.home import Home, expanded
 from kgbot.config.load import checked, read_toml
 from kgbot.config.schema import Config, GenomeConfig, GenomeFile
 from kgbot.errors import UsageError
@@ -16,7 +16,9 @@ from kgbot.wiki.markup import visible
 from kgbot.wiki.sensitivity import Sensitivity
 
 SETTINGS_FILE = "kgbot.toml"
+BRANCH_PREFIX = "feat/ai-ingest-"
 
+_MARKED = re.compile(rb"(?im)^[^\w#\n]*private\W*=\W*true")
 _REMOTE = re.compile(r"[a-z+]+://|[\w.-]+@[\w.-]+:")
 
 
@@ -47,27 +49,37 @@ def open_genome(name_or_path: str, config: Config, home: Home) -> Genome:
             f"genomes.{name_or_path}.repo is a URL, and only local repositories work so far. "
             "Clone it, and give the path of the clone."
         )
-    path = _location(named, home) if named else Path(name_or_path).expanduser()
+    path = _location(named, home) if named else expanded(name_or_path)
     if not named and not (name_or_path and path.exists()):
         known = f" Registered: {', '.join(sorted(config.genomes))}." if config.genomes else ""
         raise UsageError(
             f"There is no genome '{name_or_path}': it is neither a path nor a name in "
             f"{home.config_file}.{known} Make one with `kgbot init PATH`."
         )
+    if name_or_path == ".":
+        above = [Path.cwd(), *Path.cwd().parents]
+        path = next((folder for folder in above if (folder / SETTINGS_FILE).is_file()), path)
     git = _repository(path.resolve())
     # A genome is no less private for being called by its path, or by a second name.
     same = [entry for entry in config.genomes.values() if _is_same(git, _location(entry, home))]
     registered = named or next(iter(same), GenomeConfig(repo=str(path)))
     base = _base_branch(git, registered.base)
-    settings = read_settings(git, base)
-    private = settings.private or registered.private or any(entry.private for entry in same)
+    settings = _read_settings(git, base)
+    private = is_marked_private(git, base) or any(entry.private for entry in (registered, *same))
     index = read_frontmatter(decode(_committed(git, base, GENOME.index)))
     name = settings.name or index.text("domain") or git.directory.name.removesuffix(".git")
     sensitivity = Sensitivity.CONFIDENTIAL if private else Sensitivity.ORDINARY
     return Genome(visible(name), git, base, GENOME, registered, settings, sensitivity)
 
 
-def read_settings(git: Git, base: str) -> GenomeFile:
+def is_marked_private(git: Git, base: str) -> bool:
+    """Marking counts as soon as it is saved. Unmarking has to be committed."""
+    saved = git.directory / SETTINGS_FILE
+    text = saved.read_bytes().replace(b"\0", b"") if saved.is_file() else b""
+    return _read_settings(git, base).private or bool(_MARKED.search(text))
+
+
+def _read_settings(git: Git, base: str) -> GenomeFile:
     name = f"{git.directory / SETTINGS_FILE}, as committed on {base}"
     return checked(GenomeFile, read_toml(_committed(git, base, SETTINGS_FILE), name), name)
 
@@ -78,7 +90,7 @@ def _committed(git: Git, base: str, path: str) -> bytes:
 
 
 def _location(entry: GenomeConfig, home: Home) -> Path:
-    return home.config / Path(entry.repo).expanduser()
+    return home.config / expanded(entry.repo)
 
 
 def _repository(path: Path) -> Git:
@@ -112,10 +124,16 @@ def _base_branch(git: Git, wanted: str | None) -> str:
         raise UsageError(
             f"{git.directory} has no commits. Commit your sources, or run `kgbot init` on it."
         )
-    current = git.answer("symbolic-ref", "--quiet", "--short", "HEAD")
-    for branch in [wanted] if wanted else ["main", "master", current]:
+    if "feat" in branches:
+        raise UsageError(f"The branch feat keeps git from making {BRANCH_PREFIX}*. Rename it.")
+    # Never the branch that happens to be checked out: that may be a held pull request.
+    theirs = [branch for branch in branches if not branch.startswith(BRANCH_PREFIX)]
+    upstream = git.answer("symbolic-ref", "--quiet", "--short", "refs/remotes/origin/HEAD") or ""
+    usual = ["main", "master", upstream.removeprefix("origin/"), *theirs[: len(theirs) == 1]]
+    for branch in [wanted] if wanted else usual:
         if branch in branches:
-            return str(branch)
+            return branch
     raise UsageError(
-        f"{git.directory} has no branch {wanted or 'main'}. Name one as base in the config."
+        f"{git.directory} has no branch {wanted or 'main'}. Register the genome in the config, "
+        "with the branch to merge into as its base."
     )

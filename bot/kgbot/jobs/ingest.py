@@ -6,15 +6,16 @@ from kgbot import __version__
 from kgbot.agents.binding import Binder
 from kgbot.agents.view import View
 from kgbot.errors import AgentError, KgbotError, UnreadableSource
+from kgbot.gate.verdict import Verdict
 from kgbot.jobs.crew import Crew
 from kgbot.jobs.disputes import Settlement
-from kgbot.jobs.landing import Landing, land
+from kgbot.jobs.landing import Landing, land, render_on
 from kgbot.jobs.pending import Candidate
-from kgbot.jobs.records import Setaside, Work, draft_key, setaside_key
+from kgbot.jobs.records import Setaside, Work, draft_key, setaside_key, work_key
 from kgbot.wiki.changes import Add, ChangeSet, Provenance, Relate
 from kgbot.wiki.log import log_tail
 from kgbot.wiki.markup import visible
-from kgbot.wiki.outdated import outdated_edits
+from kgbot.wiki.outdated import plan_update
 from kgbot.wiki.source import Source
 
 HOUSE_RULES = "AGENTS.md"
@@ -36,6 +37,10 @@ def ingest(crew: Crew, candidate: Candidate) -> Landing | Setaside:
     except AgentError as error:
         count = earlier.count + 1 if earlier and earlier.kind == "failed" else 1
         note = replace(note, reason=str(error), kind="failed", count=count)
+        if note.is_final:
+            note = replace(
+                note, reason=f"{error} It is parked until it changes or --source names it."
+            )
     crew.workspace.state.save(f"Set {source.id} aside", {setaside_key(source.id): note})
     return note
 
@@ -46,40 +51,53 @@ def _write_and_land(crew: Crew, candidate: Candidate) -> Landing:
     source = replace(source, hash=blob.id) if blob else source
     kept = state.get(draft_key(source.id), ChangeSet)
     fits = kept and (kept.provenance.source, kept.writer) == (source, crew.writer.name)
-    settlement = Settlement(crew, base, kept if kept and fits else _write(crew, base, source))
+    changes = kept if kept and fits else _write(crew, base, source)
+    settlement = Settlement(crew, base, changes, _standing_objections(crew, source))
     try:
         settlement.settle()
     except (KgbotError, KeyboardInterrupt):
         if crew.writer.access and settlement.changes != kept:
             state.save(f"Keep the draft of {source.id}", {draft_key(source.id): settlement.changes})
         raise
-    work = Work(settlement.changes, settlement.verdict, crew.plan.policy)
+    work = Work(settlement.changes, settlement.verdict, crew.plan.policy_name, crew.plan.policy)
     return land(crew, work, candidate.open_pull)
+
+
+def _standing_objections(crew: Crew, source: Source) -> Verdict | None:
+    """Writing a source again must not clear an objection to a statement that comes out the same."""
+    work = crew.workspace.state.get(work_key(source.id), Work)
+    if work is None or work.verdict is None or work.verdict.void:
+        return None
+    return Verdict(work.verdict.reviewer, work.verdict.judges_wording, work.verdict.objections())
 
 
 def _write(crew: Crew, base: str, source: Source) -> ChangeSet:
     crew.announce("reading")
     commits = crew.workspace.commits
     document, wiki = crew.library.document(base, source.path), commits.snapshot(base)
-    crew.announce("writing")
-    rules, log = commits.text(base, HOUSE_RULES) or "", wiki.texts.get(wiki.layout.log, "")
-    draft = crew.writer.draft(
-        document, View(wiki, crew.index), _sound(rules), _sound(log_tail(log))
+    page = wiki.source_pages.get(source.path)
+    earlier = crew.library.earlier(source.path, page.source_hash) if page else None
+    update = plan_update(wiki, source.path, earlier, document)
+    changes = ChangeSet(
+        Provenance.of(source, document), update.edits, crew.run_id, crew.writer.name
     )
-    binder = Binder(source.path, document, wiki)
+    if not update.unwritten.sentences:
+        return changes
+    crew.announce("writing")
+    rules, log = (
+        commits.text(base, HOUSE_RULES) or "",
+        log_tail(wiki.texts.get(wiki.layout.log, "")),
+    )
+    if update.edits:  # The writer must not take what is about to go for already said.
+        wiki = replace(wiki, texts={**wiki.texts, **render_on(crew, base, changes).files})
+    draft = crew.writer.draft(update.unwritten, View(wiki, crew.index), _sound(rules), _sound(log))
+    binder = Binder(source.path, update.unwritten, wiki)
     edits = tuple(binder.edits(draft))
-    has_page = source.path in wiki.source_pages
     if not any(isinstance(edit, Add) for edit in edits) and binder.setbacks:
         raise AgentError("None of the writer's statements names a sentence of the source.")
-    if all(isinstance(edit, Relate) for edit in edits) and not has_page:
+    if all(isinstance(edit, Relate) for edit in edits) and page is None:
         raise _NothingToKeep(visible(draft.nothing_because)[:200] or "it gave no reason.")
-    return ChangeSet(
-        Provenance.of(source, document),
-        (*outdated_edits(wiki, source.path, document), *edits),
-        crew.run_id,
-        crew.writer.name,
-        tuple(binder.setbacks),
-    )
+    return replace(changes, edits=(*update.edits, *edits), setbacks=tuple(binder.setbacks))
 
 
 def _sound(text: str) -> str:

@@ -10,13 +10,13 @@ from kgbot.gate.decision import Action, Decision
 from kgbot.jobs.crew import Crew
 from kgbot.jobs.description import commit_message, describe
 from kgbot.jobs.facts import gather_facts
+from kgbot.jobs.genome import BRANCH_PREFIX
 from kgbot.jobs.records import Work, draft_key, setaside_key, work_key
 from kgbot.store.snapshots import encode
 from kgbot.wiki.changes import ChangeSet
 from kgbot.wiki.names import short_hash
 from kgbot.wiki.render import Rendering, render
 
-BRANCH_PREFIX = "feat/ai-ingest-"
 TRIES = 3
 
 
@@ -68,7 +68,8 @@ def _propose(
         work = replace(work, verdict=verdict)
     crew.announce("gating")
     head = _commit(crew, base, work.changes, rendering, pull)
-    decision = decide(gather_facts(workspace, crew.library, base, head, work), work.policy)
+    facts = gather_facts(workspace, crew.library, base, head, work.verdict, work.changes)
+    decision = decide(facts, work.policy.and_also(crew.plan.policy))
     if NEVER_PUBLISHED & {rule.id for rule in decision.blocking}:
         raise AgentError(f"The change was not proposed. {decision.reason}")
     branch = pull.proposal.branch if pull else _free_branch(crew, rendering.slug, source.path)
@@ -77,7 +78,11 @@ def _propose(
     proposal = Proposal(
         branch, base, head, source.path, source.hash, title, description, decision.reason
     )
-    if pull is None or proposal != pull.proposal:
+    if (
+        pull is None
+        or proposal != pull.proposal
+        or work != workspace.state.get(work_key(source.id), Work)
+    ):
         records = {
             work_key(source.id): work,
             draft_key(source.id): None,

@@ -1,6 +1,8 @@
 """Sources as the sandboxed reader finds them, each version read once."""
 
+import re
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 
 from kgbot.errors import UnreadableSource, UsageError
@@ -30,26 +32,44 @@ class Library:
             raise UnreadableSource(f"{path}: its name is not UTF-8. Rename it.")
         if not blob.is_file:
             raise UnreadableSource(f"{path}: it is a link or a submodule. Commit the file itself.")
-        if (path, blob.id) not in self._read:
-            refuse_by_name_and_size(path, blob.size)
-            file = confined.File(path, self._commits.clone.read([blob.id])[blob.id])
+        refuse_by_name_and_size(path, blob.size)
+        return self._version(path, blob.id)
+
+    def earlier(self, path: str, blob_id: str) -> Document | None:
+        """A past version, unless the history has lost it or the hash was never one."""
+        git = self._commits.clone.git
+        if (
+            not re.fullmatch("[0-9a-f]{40,64}", blob_id)
+            or git.answer("cat-file", "-e", blob_id) is None
+        ):
+            return None
+        try:
+            return self._version(path, blob_id)
+        except UnreadableSource:
+            return None
+
+    def _version(self, path: str, blob_id: str) -> Document:
+        if (path, blob_id) not in self._read:
+            file = confined.File(path, self._commits.clone.read([blob_id])[blob_id])
             document = self._child.call(confined.READ, file, seconds=confined.SECONDS)
-            self._read = dict([*list(self._read.items())[-KEPT:], ((path, blob.id), document)])
-        return self._read[path, blob.id]
+            document = replace(document, sensitivity=self._commits.sensitivity)
+            self._read = dict([*list(self._read.items())[-KEPT:], ((path, blob_id), document)])
+        return self._read[path, blob_id]
 
     def behind(self, commit: str, pages: Iterable[PageChange]) -> Sources:
         """The sources that changed pages rest on. One that cannot be read supports nothing."""
-        paths = set()
+        paths, edited = set(), set()
         for change in pages:
             paths |= {c.path for s in (*change.added, *change.removed) for c in s.citations}
             paths.add(change.entry.source_path)
+            edited.add(change.edited_source)
         documents = {}
         for path in sorted(filter(None, paths)):
             try:
                 documents[path] = self.document(commit, path)
             except UnreadableSource:
                 continue
-        return Sources(documents)
+        return Sources(documents, edited)
 
     def close(self) -> None:
         self._child.close()

@@ -7,6 +7,7 @@ from fnmatch import fnmatchcase
 from kgbot import __version__
 from kgbot.forges.checkouts import checkout_of, uncommitted
 from kgbot.forges.protocol import PullRequest, PullState
+from kgbot.jobs.genome import Genome
 from kgbot.jobs.records import SETASIDES, Setaside
 from kgbot.jobs.workspace import Workspace
 from kgbot.wiki.cited import cited_sources
@@ -47,7 +48,11 @@ def survey(workspace: Workspace, writer: str | None) -> list[Candidate]:
     genome, tip = workspace.genome, workspace.forge.tip()
     wiki = workspace.commits.snapshot(tip)
     cited = cited_sources(wiki)
-    pulls = {pull.proposal.source: pull for pull in workspace.forge.pull_requests()}
+    pulls = {
+        pull.proposal.source: pull
+        for pull in workspace.forge.pull_requests()
+        if pull.state is not PullState.WITHDRAWN
+    }
     setasides = {
         (note.path, note.hash): note
         for note in workspace.state.all(SETASIDES, Setaside)
@@ -60,14 +65,18 @@ def survey(workspace: Workspace, writer: str | None) -> list[Candidate]:
         page = wiki.source_pages.get(path)
         known = page.source_id if page and page.source_id.isalnum() else ""
         source = Source(known or new_source_id(path), path, blob.id, genome.sensitivity)
-        recorded = page.source_hash if page else ""
+        recorded, pull = page.source_hash if page else "", pulls.get(path)
+        if not recorded and path in cited and pull and pull.state is PullState.MERGED:
+            recorded = pull.proposal.source_hash  # Its page was deleted, but other pages cite it.
         if recorded == blob.id or (not recorded and path in cited):
             candidates.append(Candidate(source, Standing.DONE, "The wiki cites it already."))
+        elif page and page.private:
+            candidates.append(Candidate(source, Standing.IGNORED, "Its page is marked private."))
         elif any(_matches(path, pattern) for pattern in genome.settings.ignore):
             candidates.append(Candidate(source, Standing.IGNORED, "kgbot.toml ignores it."))
         else:
             note = setasides.get((path, blob.id))
-            candidates.append(_undone(workspace, source, bool(recorded), pulls.get(path), note))
+            candidates.append(_undone(workspace, source, bool(recorded), pull, note))
     return sorted(candidates, key=lambda c: c.setaside.count if c.setaside else 0)
 
 
@@ -100,5 +109,17 @@ def uncommitted_sources(workspace: Workspace) -> list[str]:
     """Saved in the checkout but not committed, so that no run can see them."""
     genome = workspace.genome
     checkout = checkout_of(genome.git, genome.base)
-    paths = uncommitted(checkout, genome.layout.raw) if checkout else []
+    paths = (
+        uncommitted(checkout, genome.layout.raw) if checkout and checkout.directory.is_dir() else []
+    )
     return list(filter(genome.layout.is_source, paths))
+
+
+def elsewhere(genome: Genome) -> str:
+    """A word for the operator whose checkout does not show the branch that kgbot works on."""
+    if genome.git.text("rev-parse", "--is-bare-repository") == "true":
+        return ""
+    current = genome.git.answer("symbolic-ref", "--quiet", "--short", "HEAD")
+    if current == genome.base:
+        return ""
+    return f"kgbot works on {genome.base}, but the checkout is on {current or 'no branch'}."

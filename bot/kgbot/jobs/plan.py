@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from kgbot.config.assets import find, shipped
-from kgbot.config.home import Home
+from kgbot.config.home import Home, expanded
 from kgbot.config.load import checked, read_toml
 from kgbot.config.schema import Config
 from kgbot.errors import UsageError
@@ -38,6 +38,9 @@ class Plan:
 
 def make_plan(genome: Genome, config: Config, home: Home, options: Options) -> Plan:
     registered = genome.registered
+    for option in ("writer", "reviewer", "policy", "source"):
+        if getattr(options, option) == "":
+            raise UsageError(f"--{option} is empty. Give it a value, or leave it out.")
     writer_name = options.writer or registered.writer or genome.settings.writer
     if writer_name is None:
         raise UsageError(
@@ -66,13 +69,14 @@ def make_plan(genome: Genome, config: Config, home: Home, options: Options) -> P
         raise UsageError(f"--no-sandbox is for public work only, and {genome.name} is private.")
     genome.require_embedded()
     policy = options.policy or registered.policy or "default"
+    policy = str(expanded(policy).absolute()) if policy.endswith(".toml") else policy
     return Plan(writer, reviewer, policy, load_policy(home, policy))
 
 
 def load_policy(home: Home, name: str) -> Policy:
     """A name among the policies, or the path of a file. Keys left out keep their shipped values."""
     is_file = name.endswith(".toml")
-    path = Path(name).expanduser() if is_file else find(home, f"policies/{name}.toml")
+    path = expanded(name) if is_file else find(home, f"policies/{name}.toml")
     if not path.is_file():
         folders = shipped("policies"), home.config / "policies"
         known = sorted({file.stem for folder in folders for file in folder.glob("*.toml")})

@@ -16,7 +16,9 @@ class Work:
 
     changes: ChangeSet
     verdict: Verdict | None
+    policy_name: str
     policy: Policy
+    """As it read when the change was last gated."""
 
 
 @dataclass(frozen=True)

@@ -17,16 +17,18 @@ from kgbot.config.home import Home
 from kgbot.errors import KgbotError, ModelUnavailable, UsageError
 from kgbot.forges.protocol import PullRequest, PullState
 from kgbot.jobs.crew import Crew, assemble
-from kgbot.jobs.genome import Genome, read_settings
+from kgbot.jobs.genome import Genome, is_marked_private
 from kgbot.jobs.ingest import ingest
-from kgbot.jobs.landing import Landing, land
+from kgbot.jobs.landing import Landing
 from kgbot.jobs.outcomes import source_report
-from kgbot.jobs.pending import Candidate, Standing, survey, uncommitted_sources
+from kgbot.jobs.pending import Candidate, Standing, elsewhere, survey, uncommitted_sources
 from kgbot.jobs.plan import Options, Plan
 from kgbot.jobs.progress import Progress
-from kgbot.jobs.records import Setaside, Work, work_key
+from kgbot.jobs.records import Setaside
+from kgbot.jobs.replay import reconcile, replays
 from kgbot.reports.report import Outcome, RunReport, RunStatus, SourceReport, Spending
 from kgbot.sandbox.mechanism import Mechanism, choose_mechanism
+from kgbot.store.git import GitError
 from kgbot.wiki.sensitivity import Sensitivity
 from kgbot.wiki.source import Source
 
@@ -45,6 +47,7 @@ def run(genome: Genome, plan: Plan, options: Options, home: Home, progress: Prog
     return RunReport(
         run_id=run_id,
         genome=genome.name,
+        base=genome.base,
         status=RunStatus.FAILED if failed else RunStatus.OK if work.reports else RunStatus.IDLE,
         started=started.isoformat(timespec="seconds"),
         seconds=round(time.monotonic() - clock, 2),
@@ -88,7 +91,7 @@ class _Run:
                 self._record(SourceReport(source.id, source.path, Outcome.SKIPPED, reason))
             return
         try:
-            self._forge.settle()
+            reconcile(self.crew.workspace)
             self._replay(held=False, but=queue)
             self._ingest(queue)
             self._replay(held=True, but=[])
@@ -121,6 +124,7 @@ class _Run:
         return []
 
     def _note_surroundings(self) -> None:
+        self.notes += filter(None, [elsewhere(self._genome)])
         if paths := uncommitted_sources(self.crew.workspace):
             names = "" if self._is_private else f" ({', '.join(paths[:3])})"
             self.notes.append(
@@ -145,9 +149,9 @@ class _Run:
                 self.notes.append(f"Stopped after {in_a_row} holds or failures in a row.")
                 return
             if not candidate.open_pull and len(self._open()) >= policy.max_open:
-                self.notes.append(f"Stopped, since {policy.max_open} pull requests are waiting.")
+                self.notes.append(f"Stopped at max_open: {policy.max_open} waiting for you.")
                 return
-            if read_settings(self._genome.git, self._genome.base).private and not self._is_private:
+            if not self._is_private and is_marked_private(self._genome.git, self._genome.base):
                 raise UsageError("The genome was made private during this run. Run again.")
             report = self._attempt(candidate.source, partial(ingest, self.crew, candidate))
             self._record(report)
@@ -158,26 +162,8 @@ class _Run:
                 in_a_row = 0 if report.outcome is Outcome.MERGED else in_a_row + 1
 
     def _replay(self, *, held: bool, but: list[Candidate]) -> None:
-        """Merges what passed but had to wait, or keeps what is held mergeable on a moved base."""
-        redone = {candidate.source.path for candidate in but}
-        for candidate in survey(self.crew.workspace, None) if self._open() else ():
-            pull, source = candidate.open_pull, candidate.source
-            if pull is None or bool(pull.proposal.reason) != held or source.path in redone:
-                continue
-            if self._forge.is_in_use(pull) or (held and pull.proposal.base == self._forge.tip()):
-                continue
-            work = self.crew.workspace.state.get(work_key(source.id), Work)
-            if work is None or work.changes.provenance.source.hash != source.hash:
-                continue
-            if not self.crew.plan.policy.auto_merge:
-                work = replace(work, policy=self.crew.plan.policy)
-            # No model is paid to look again at what waits for the operator anyway.
-            is_free = not self.crew.reviewer.access and not (
-                work.verdict and work.verdict.judges_wording
-            )
-            report = self._attempt(
-                source, partial(land, self.crew, work, pull, review=is_free or not held)
-            )
+        for source, job in replays(self.crew, held=held, but=but, note=self.notes.append):
+            report = self._attempt(source, job)
             if not held or report.outcome is not Outcome.HELD:
                 self._record(report)
 
@@ -210,5 +196,6 @@ class _Run:
         if isinstance(error, KeyboardInterrupt):
             return "Interrupted. The next run carries on from here."
         if self._is_private and not isinstance(error, ModelUnavailable | UsageError):
-            return f"{type(error).__name__}, whose details are private. Run `kgbot doctor`."
+            what = f"git {error.command}" if isinstance(error, GitError) else "A step"
+            return f"{what} failed. Its message could name private files, so it is not shown."
         return str(error)

@@ -35,7 +35,7 @@ def reading(genome: Genome, home: Home, prefix: str = "read-") -> Iterator[Works
         clone = Clone.borrowing(genome.git, folder)
         state = State(clone, genome.git)
         forge = EmbeddedForge(genome.git, genome.base, state)
-        yield Workspace(genome, Commits(clone, genome.layout), state, forge)
+        yield Workspace(genome, Commits(clone, genome.layout, genome.sensitivity), state, forge)
 
 
 @contextmanager

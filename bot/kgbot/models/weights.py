@@ -3,6 +3,7 @@
 import re
 from pathlib import Path
 
+from kgbot.config.home import expanded
 from kgbot.errors import ModelUnavailable, UsageError
 from kgbot.models.spec import ModelChoice
 
@@ -12,7 +13,7 @@ _SHARD = re.compile(r"-\d{5}-of-(\d{5})\.gguf$")
 def files_on_disk(choice: ModelChoice) -> tuple[Path, ...]:
     """The shards in order. A link keeps its name, since llama.cpp finds later shards by name."""
     try:
-        path = Path(choice.model).expanduser()
+        path = expanded(choice.model)
         folder = path.parent.resolve()
     except (OSError, RuntimeError):
         raise UsageError(

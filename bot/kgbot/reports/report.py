@@ -107,6 +107,7 @@ class SourceReport:
 class RunReport:
     run_id: str
     genome: str
+    base: str
     status: RunStatus
     started: str
     seconds: float

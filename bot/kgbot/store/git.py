@@ -1,9 +1,12 @@
 """Running git. Paths and text travel as arguments or on standard input, never through a shell."""
 
 import os
+import re
 import subprocess
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from subprocess import PIPE
 
 from kgbot.errors import KgbotError
 
@@ -14,13 +17,25 @@ _LOCATING = (
     *("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_NAMESPACE"),
     *("GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_PREFIX"),
 )
-_SETTINGS = (f"core.hooksPath={os.devnull}", "gc.auto=0", "maintenance.auto=false")
+_SETTINGS = (
+    f"core.hooksPath={os.devnull}",
+    "gc.auto=0",
+    "maintenance.auto=false",
+    "protocol.file.allow=always",
+    "core.safecrlf=false",
+)
 
 
 class GitError(KgbotError):
-    def __init__(self, command: str, directory: Path, detail: str) -> None:
-        super().__init__(f"git {command} failed in {directory}: {detail}")
+    def __init__(self, arguments: Sequence[str], directory: Path, detail: str) -> None:
+        self.command = next(a for a in arguments if not a.startswith("-") and "=" not in a)
         self.detail = detail
+        lock = re.search(r"'([^']+\.lock)': File exists", detail)
+        super().__init__(
+            f"git is locked out by {lock[1]}. If no git is running, delete that file."
+            if lock
+            else f"git {self.command} failed in {directory}: {detail}"
+        )
 
 
 @dataclass(frozen=True)
@@ -35,23 +50,31 @@ class Git:
         environment |= {"GIT_LITERAL_PATHSPECS": "1", "GIT_NO_REPLACE_OBJECTS": "1"}
         settings = [part for setting in _SETTINGS for part in ("-c", setting)]
         settings += ["--git-dir=."] if self.bare else []
+        command = ["git", "-C", str(self.directory), *settings, *arguments]
         try:
-            done = subprocess.run(
-                ["git", "-C", str(self.directory), *settings, *arguments],
-                input=stdin,
-                capture_output=True,
+            # In a session of its own, git gets no Ctrl-C and is never left half done.
+            process = subprocess.Popen(
+                command,
+                stdin=PIPE,
+                stdout=PIPE,
+                stderr=PIPE,
                 env=environment,
-                timeout=TIMEOUT_SECONDS,
+                start_new_session=True,
             )
         except FileNotFoundError:
             raise KgbotError("git is not installed. Install git 2.31 or later.") from None
-        except subprocess.TimeoutExpired:
-            detail = f"no answer in {TIMEOUT_SECONDS} seconds"
-            raise GitError(arguments[0], self.directory, detail) from None
-        if done.returncode:
-            detail = " ".join(done.stderr.decode(errors="replace").split())
-            raise GitError(arguments[0], self.directory, detail)
-        return done.stdout
+        with process:
+            try:
+                output, errors = process.communicate(stdin, TIMEOUT_SECONDS)
+            except subprocess.TimeoutExpired:
+                process.terminate()
+                detail = f"no answer in {TIMEOUT_SECONDS} seconds"
+                raise GitError(arguments, self.directory, detail) from None
+        if process.returncode:
+            raise GitError(
+                arguments, self.directory, " ".join(errors.decode(errors="replace").split())
+            )
+        return output
 
     def text(self, *arguments: str) -> str:
         return os.fsdecode(self.run(*arguments)).removesuffix("\n")

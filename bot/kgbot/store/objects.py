@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Self
 
 from kgbot.errors import KgbotError
-from kgbot.store.git import Git
+from kgbot.store.git import Git, GitError
 
 AUTHOR_NAME, AUTHOR_EMAIL = "kgbot", "kgbot@localhost"
 AUTHOR = f"{AUTHOR_NAME} <{AUTHOR_EMAIL}>"
@@ -45,8 +45,10 @@ class Clone:
         git.run("init", "--quiet", "--bare", "--template=", f"--object-format={object_format}")
         git = Git(directory, bare=True)
         (directory / "objects/info/alternates").write_bytes(bytes(origin.path("objects")) + b"\n")
-        if (shallow := origin.path("shallow")).exists():
-            shutil.copyfile(shallow, directory / "shallow")
+        (directory / "info").mkdir(exist_ok=True)
+        for name in ("shallow", "info/attributes"):
+            if (file := origin.path(name)).exists():
+                shutil.copyfile(file, directory / name)
         return cls(git)
 
     def tree(self, commit: str) -> dict[str, Blob]:
@@ -104,7 +106,22 @@ class Clone:
         leases = [f"--force-with-lease={ref}:{old or ''}" for ref, (old, _) in updates.items()]
         specs = [f"{new or ''}:{ref}" for ref, (_, new) in updates.items()]
         options = "--quiet", "--atomic", "--no-signed", "--no-follow-tags"
-        self.git.run("push", *options, *leases, "--", str(origin.directory), *specs)
+        try:
+            self.git.run("push", *options, *leases, "--", str(origin.directory), *specs)
+        except GitError as error:
+            if "stale info" not in error.detail and "but expected" not in error.detail:
+                raise GitError(["push"], origin.directory, error.detail) from None
+            raise GitError(["push"], origin.directory, "another run got there first.") from None
+
+    def filtered(self, commit: str, paths: Iterable[str]) -> set[str]:
+        """Those of the paths for which git would run a filter, such as git-crypt."""
+        self.git.run("read-tree", commit)
+        query = b"".join(path.encode() + b"\0" for path in paths)
+        fields = self.git.run(
+            "check-attr", "--cached", "-z", "--stdin", "filter", stdin=query
+        ).split(b"\0")
+        answers = zip(fields[0::3], fields[2::3], strict=False)
+        return {path.decode() for path, value in answers if value not in (b"unspecified", b"unset")}
 
 
 def _data(content: bytes) -> bytes:

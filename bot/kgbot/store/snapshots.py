@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from kgbot.store.objects import Blob, Clone
 from kgbot.wiki.layout import Layout
-from kgbot.wiki.sensitivity import is_private
+from kgbot.wiki.sensitivity import Sensitivity, is_private
 from kgbot.wiki.snapshot import Snapshot
 
 _CIPHERTEXT = "\0GITCRYPT\0"
@@ -13,8 +13,8 @@ _CIPHERTEXT = "\0GITCRYPT\0"
 class Commits:
     """Reads each tree and each page once, however many commits share it."""
 
-    def __init__(self, clone: Clone, layout: Layout) -> None:
-        self.clone, self.layout = clone, layout
+    def __init__(self, clone: Clone, layout: Layout, sensitivity: Sensitivity) -> None:
+        self.clone, self.layout, self.sensitivity = clone, layout, sensitivity
         self._trees: dict[str, dict[str, Blob]] = {}
         self._texts: dict[str, str] = {}
 
@@ -38,7 +38,7 @@ class Commits:
             for path, blob in tree.items()
             if blob.is_file and (layout.is_page(path) or path in (layout.index, layout.log))
         }
-        return Snapshot(layout, frozenset(tree), self._read(wanted))
+        return Snapshot(layout, frozenset(tree), self._read(wanted), self.sensitivity)
 
     def _read(self, blobs: Mapping[str, Blob]) -> dict[str, str]:
         missing = (blob.id for blob in blobs.values() if blob.id not in self._texts)

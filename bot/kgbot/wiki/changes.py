@@ -49,8 +49,6 @@ class Revise:
     label: str
     path: str
     statement: Statement
-    follows_source: bool = False
-    """Made by code, because the quotation moved. The old statement cannot stay in any case."""
     kind: Literal["revise"] = "revise"
 
 
@@ -61,6 +59,16 @@ class Retire:
     label: str
     path: str
     kind: Literal["retire"] = "retire"
+
+
+@dataclass(frozen=True)
+class Recite:
+    """Gives the footnotes of the statement with this label the new places of their quotations."""
+
+    label: str
+    path: str
+    citations: tuple[Citation, ...]
+    kind: Literal["recite"] = "recite"
 
 
 @dataclass(frozen=True)
@@ -76,13 +84,14 @@ class Relate:
 class Conflict:
     """The source contradicts a statement. No page changes; a person has to choose."""
 
-    label: str
+    statement: str
     path: str
+    """Its words and its page; both are empty where the writer did not say which it is."""
     citations: tuple[Citation, ...]
     kind: Literal["conflict"] = "conflict"
 
 
-Edit = Add | Revise | Retire | Relate | Conflict
+Edit = Add | Revise | Retire | Recite | Relate | Conflict
 
 
 @dataclass(frozen=True)

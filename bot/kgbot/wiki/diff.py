@@ -12,7 +12,6 @@ from kgbot.wiki.page import Page, Written
 from kgbot.wiki.parse import parse_page
 from kgbot.wiki.provenance import source_line
 from kgbot.wiki.snapshot import Entry, Snapshot, entry_of
-from kgbot.wiki.source import Form
 
 T = TypeVar("T")
 
@@ -48,12 +47,18 @@ class PageChange:
 
     @cached_property
     def added(self) -> tuple[Written, ...]:
-        """Includes a statement that moved to another section, where it may mean something else."""
+        """Includes one with another heading or lead-in, under which it may mean something else."""
         return only_in(self._statements(self.new), self._statements(self.old), _identity)
 
     @cached_property
     def removed(self) -> tuple[Written, ...]:
         return only_in(self._statements(self.old), self._statements(self.new), _identity)
+
+    @property
+    def edited_source(self) -> str:
+        """The path of the source that this page records a new version of, if it does."""
+        old, new = (page.frontmatter.text("source_hash") for page in (self.old, self.new))
+        return self.entry.source_path if old != new else ""
 
     @cached_property
     def new_names(self) -> tuple[str, ...]:
@@ -71,25 +76,10 @@ class PageChange:
     def key(self, statement: Written, *, removal: bool = False) -> str:
         """Names a statement in its setting, so that a judgement cannot be moved to another."""
         setting = [self.entry.title, self.new_names, statement.section, statement.columns]
-        evidence = [astuple(citation) for citation in statement.citations]
+        evidence = [astuple(citation.unplaced) for citation in statement.citations]
         # A removal is judged by what replaces it.
-        beside = [s.words for s in self.added] if removal else self.lead_in(statement)
+        beside = [s.words for s in self.added] if removal else statement.lead_in
         return _digest([setting, statement.credit, statement.words, evidence, beside])
-
-    def lead_in(self, statement: Written) -> str:
-        """What a new statement leans on: the sentence before it, or the one that opens its list."""
-        earlier = self.new.statements[: self._positions[id(statement)]]
-        if earlier and earlier[-1].lines == statement.lines:
-            return earlier[-1].words
-        nested = {s.lines for s in earlier if s.form is not Form.PROSE}
-        opener = next((s for s in reversed(earlier) if s.lines not in nested), None)
-        if opener is None or statement.form is Form.PROSE or opener.section != statement.section:
-            return ""
-        return opener.words if opener.words.endswith((":", "：")) else ""
-
-    @cached_property
-    def _positions(self) -> dict[int, int]:
-        return {id(statement): n for n, statement in enumerate(self.new.statements)}
 
     def _statements(self, page: Page) -> Sequence[Written]:
         made = source_line(page.frontmatter, self.path)
@@ -103,7 +93,8 @@ def changed_pages(before: Snapshot, after: Snapshot) -> tuple[PageChange, ...]:
 
 
 def _identity(s: Written) -> Hashable:
-    return s.words, s.labels, s.citations, s.section, s.columns, s.credit
+    evidence = tuple(citation.unplaced for citation in s.citations)
+    return s.words, s.labels, evidence, s.section, s.columns, s.credit, s.is_bots and s.lead_in
 
 
 def _digest(value: object) -> str:

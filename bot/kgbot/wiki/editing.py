@@ -63,9 +63,13 @@ def find_section(page: Page, section: Sequence[str]) -> Heading | None:
     return next((h for h in page.headings if h.section and _same(h.section, section)), None)
 
 
+def last_in(page: Page, section: Sequence[str]) -> Written | None:
+    return next((s for s in reversed(page.statements) if _same(s.section, section)), None)
+
+
 def table_end(page: Page, section: Sequence[str], columns: Sequence[str]) -> int | None:
     """Where more rows go, if the section ends in a table of the bot's with these columns."""
-    last = next((s for s in reversed(page.statements) if _same(s.section, section)), None)
+    last = last_in(page, section)
     if last and last.is_bots and not last.credit and columns:
         return last.container.end if last.columns == tuple(map(words, columns)) else None
     return None

@@ -36,6 +36,13 @@ class Frontmatter:
         values = value if isinstance(value, list) else [value]
         return tuple(v for v in values if isinstance(v, str) and v)
 
+    def is_flat(self, key: str) -> bool:
+        """Whether `texts` gives all that the key holds."""
+        value = self.keys.get(key, "")
+        return isinstance(value, str) or (
+            isinstance(value, list) and len(value) == len(self.texts(key))
+        )
+
 
 def read_frontmatter(page: str) -> Frontmatter:
     match = _BLOCK.match(page)
@@ -60,14 +67,21 @@ def write_frontmatter(keys: Mapping[str, Value]) -> str:
     return "---\n" + "".join(f"{key}: {_dump(value)}\n" for key, value in keys.items()) + "---\n"
 
 
-def set_key(page: str, key: str, value: Value) -> str:
+def set_key(page: str, key: str, value: Value, *, add: bool = False) -> str:
     """Rewrites a key that stands on one line, keeping its comment. Anything else is left alone."""
-    before = read_frontmatter(page)
-    scalar = r'"(?:\\.|[^"\\\n])*"|\[[^#\n]*\]|[^\s#"\'\[|>&*!][^#\r\n]*?'
-    line = re.compile(rf"^{re.escape(key)}:[ \t]+(?:{scalar})(?=(?:[ \t]+#.*|[ \t]*)\r?$)", re.M)
-    block = line.sub(lambda _: f"{key}: {_dump(value)}", before.raw, count=1)
+    before, entry = read_frontmatter(page), f"{key}: {_dump(value)}"
+    if isinstance(value, str) and before.keys.get(key) == value:
+        return page
+    scalar = r'"(?:\\.|[^"\\\n])*"|\'[^\n]*\'|\[[^#\n]*\]|[^\s#"\'\[|>&*!][^#\r\n]*?'
+    line = re.compile(
+        rf"^{re.escape(key)}:(?:[ \t]+(?:{scalar}))?(?=(?:[ \t]+#.*|[ \t]*)\r?$)", re.M
+    )
+    block = line.sub(lambda _: entry, before.raw, count=1)
+    if add and key not in before.keys:
+        block = re.sub(r"\r?\n(?=(?:---|\.\.\.)\s*\Z)", lambda end: end[0] + entry + end[0], block)
     after = read_frontmatter(block)
-    if after.problem or {**after.keys, key: None} != {**before.keys, key: None}:
+    written = after.keys.get(key) == read_frontmatter(f"---\n{entry}\n---\n").keys[key]
+    if not written or {**after.keys, key: None} != {**before.keys, key: None}:
         return page
     return block + page[len(before.raw) :]
 

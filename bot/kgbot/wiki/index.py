@@ -1,5 +1,6 @@
 """The index, derived from the pages that changed. The gate derives it again in the same way."""
 
+import re
 from collections.abc import Iterable
 
 from kgbot.wiki.diff import PageChange
@@ -7,13 +8,20 @@ from kgbot.wiki.editing import append_to_section, find_section, splice
 from kgbot.wiki.frontmatter import set_key
 from kgbot.wiki.layout import Layout, PageType
 from kgbot.wiki.links import page_link, targets_in
-from kgbot.wiki.markup import escape, markdown_words
-from kgbot.wiki.page import Lines
+from kgbot.wiki.markup import INLINE, escape, markdown_words
+from kgbot.wiki.page import Lines, Page
 from kgbot.wiki.parse import parse_page, split_lines
 from kgbot.wiki.snapshot import entry_of
+from kgbot.wiki.statement import footnote_labels
 
 MAX_SUMMARY = 260
 """A longer lead gives no summary, because a cut sentence is no longer the one that was checked."""
+
+_TAKES_BACK = re.compile(
+    r"\b(?:myth|wrong|false|untrue|mistake\w*|misconception|not|never|no longer|but|however|"
+    r"in fact|actually)\b|n['’]t\b",
+    re.IGNORECASE,
+)
 
 
 def updated_index(
@@ -27,23 +35,52 @@ def updated_index(
         if change.before is None:
             text = _insert(layout, text, change, line)
             continue
-        # A line that a person has reworded no longer matches, and stays.
-        lines = [old.rstrip("\r\n") for old in split_lines(text)]
-        old = _line(layout, change.path, change.before)
-        if old != line and old in lines:
-            text = splice(text, Lines(lines.index(old), lines.index(old) + 1), [line])
+        start = line.partition("|")[0] + "|"
+        for number, old in enumerate(split_lines(text)):
+            if old.startswith(start) and _is_bots(old.rstrip("\r\n"), change.old):
+                # The label may be a person's. What follows it is derived.
+                kept = old[: old.index("]]")] + line[line.index("]]") :]
+                text = splice(text, Lines(number, number + 1), [kept])
+                break
     return text if text == index else set_key(text, "last_updated", date)
 
 
 def _line(layout: Layout, path: str, text: str) -> str:
-    line = f"- {page_link(layout, path, entry_of(path, text).title, layout.index)}"
     page = parse_page(text)
-    status = page.frontmatter.text("source_status")
-    line += escape(f" ({status})") if status else ""
+    line = f"- {page_link(layout, path, entry_of(path, text).title, layout.index)}{_status(page)}"
     lead = page.lead
     if lead is None or not lead.is_bots or len(lead.words) > MAX_SUMMARY:
         return line
-    return f"{line}: {escape(lead.words + (f' — {lead.credit}' if lead.credit else ''))}"
+    # Alone, the sentence would be without whatever the rest of its paragraph takes back.
+    if any(
+        _TAKES_BACK.search(s.words) for s in page.statements if s.lead_in and s.lines == lead.lines
+    ):
+        return line
+    return f"{line}: {escape(lead.words + _credited(lead.credit))}"
+
+
+def _is_bots(line: str, page: Page) -> bool:
+    """True if nothing follows the link, or a summary that fits the labels of the page's lead.
+
+    They still fit when a person has corrected the lead, so the old sentence does not live on here.
+    """
+    link = INLINE.match(line, len("- "))
+    rest = line[link.end() :].removeprefix(_status(page)) if link and "]]" in link[0] else None
+    if not rest or page.lead is None:
+        return rest == ""
+    lead = page.lead
+    summary = markdown_words(rest.removeprefix(": ")).removesuffix(_credited(lead.credit))
+    fits = lead.labels == footnote_labels(summary, (), lead.credit, lead.citations)
+    return fits and not any(targets_in(rest)) and "](" not in rest
+
+
+def _status(page: Page) -> str:
+    status = page.frontmatter.text("source_status")
+    return escape(f" ({status})") if status else ""
+
+
+def _credited(credit: str) -> str:
+    return f" — {credit}" if credit else ""
 
 
 def _insert(layout: Layout, text: str, change: PageChange, line: str) -> str:

@@ -59,6 +59,11 @@ def targets_in(markdown: str) -> Iterator[str]:
             yield target
 
 
+def links_to_web(markdown: str) -> bool:
+    urls = (match["url"] for match in INLINE.finditer(markdown)) if "](" in markdown else ()
+    return any(url and _SCHEME.match(url.lstrip("< ")) for url in urls)
+
+
 class Resolver:
     """Finds the file that a link means, as Obsidian does: by path, else by the end of one."""
 

@@ -51,6 +51,8 @@ def _parts(name: str) -> list[str]:
 def _singular(word: str) -> str:
     if len(word) < 4 or word in _NOT_PLURAL or not word.isascii():
         return word
+    if word.removesuffix("es") in _NOT_PLURAL:
+        return word.removesuffix("es")
     if word.endswith("ies") and len(word) > 4:
         return word[:-3] + "y"
     if word.endswith(("sses", "xes", "shes", "tches", "nches")):

@@ -4,8 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from kgbot.wiki.frontmatter import Frontmatter
-from kgbot.wiki.links import Link
+from kgbot.wiki.links import Link, links_to_web
 from kgbot.wiki.markup import markdown_plain
+from kgbot.wiki.sensitivity import names_private
 from kgbot.wiki.source import Form
 from kgbot.wiki.statement import Citation, footnote_labels
 
@@ -40,6 +41,11 @@ class Written:
     """Its paragraph, row or block of code."""
     container: Lines
     """The whole list, table or quotation around those."""
+    lead_in: str
+    """The words that it leans on: the sentence before it in its paragraph; or the line that opens
+    its list, the item that it is under and the step that it follows."""
+    unit: int
+    """Shared by a paragraph, or by a list, table or block of code and the line that opens it."""
 
     @property
     def line(self) -> int:
@@ -54,7 +60,14 @@ class Written:
     def is_bots(self) -> bool:
         """True only while the labels fit. Once a person edits the statement, it is theirs."""
         expected = footnote_labels(self.words, self.columns, self.credit, self.citations)
-        return bool(self.labels) and self.labels == expected
+        # kgbot writes no web links, so one here is a person's, and would be lost with it.
+        has_web_link = self.form is not Form.CODE and links_to_web(self.raw)
+        return bool(self.labels) and self.labels == expected and not has_web_link
+
+    @property
+    def is_public(self) -> bool:
+        """A link into a private directory would give away a file's name."""
+        return not any(map(names_private, (self.raw, *(c.path for c in self.citations))))
 
 
 @dataclass(frozen=True)
@@ -82,6 +95,7 @@ class Pointer:
     words: str
     target: str
     lines: Lines
+    container: Lines
 
 
 @dataclass(frozen=True)

@@ -66,6 +66,8 @@ class _Around:
     container: Lines
     credit: str = ""
     form: Form = Form.PROSE
+    lead_in: tuple[str, ...] = ()
+    unit: int | None = None
 
 
 class _Reader:
@@ -80,19 +82,20 @@ class _Reader:
 
     def read(self, nodes: list[Node], outer: _Around | None) -> None:
         caption: Node | None = None
+        opener: Written | None = None
         for node, following in zip(nodes, [*nodes[1:], None], strict=False):
             if node is caption:
                 continue
-            around = outer or _Around(self._lines(node))
+            around, count = outer or _Around(self._lines(node)), len(self.statements)
+            if opener and node.type != "paragraph":
+                around = replace(around, lead_in=(*around.lead_in, opener.words), unit=opener.unit)
             match node.type:
                 case "heading":
                     self._heading(node)
                 case "paragraph":
                     self._paragraph(node, around)
                 case "bullet_list" | "ordered_list":
-                    form = Form.ITEM if node.type == "bullet_list" else Form.STEP
-                    for item in node.children:
-                        self.read(item.children, replace(around, form=form))
+                    self._list(node, around)
                 case "blockquote":
                     self._quotation(node, around)
                 case "table":
@@ -100,12 +103,24 @@ class _Reader:
                 case "fence" | "code_block":
                     marks = following and _ONLY_MARKS.fullmatch(_inline(following))
                     caption = following if marks else None
-                    self._code(node, caption, outer)
+                    self._code(node, caption, around, is_nested=outer is not None)
                 case "footnote_reference":
                     self._footnote(node)
                 case _:
                     raw = self._raw(self._lines(node))
                     self._add(Form.PROSE, fold(raw), raw, (), self._lines(node), around)
+            last = self.statements[-1] if len(self.statements) > count else None
+            is_opener = node.type == "paragraph" and last and last.words.endswith((":", "："))
+            opener = last if is_opener else None
+
+    def _list(self, node: Node, around: _Around) -> None:
+        form, step = Form.ITEM if node.type == "bullet_list" else Form.STEP, ""
+        for item in node.children:
+            head, rest = item.children[:1], item.children[1:]
+            self.read(head, replace(around, form=form, lead_in=(*around.lead_in, step)))
+            parent = markdown_words(_inline(head[0])) if head else ""
+            self.read(rest, replace(around, form=Form.PROSE, lead_in=(*around.lead_in, parent)))
+            step = parent if form is Form.STEP else ""
 
     def _heading(self, node: Node) -> None:
         level, text = int(node.tag[1]), markdown_words(self._linked(node.children[0].content, node))
@@ -119,12 +134,14 @@ class _Reader:
         text, lines = self._linked(_inline(node), node), self._lines(node)
         link, target = INLINE.fullmatch(text), next(targets_in(text), None)
         if around.form is Form.ITEM and link and target and not text.startswith("!"):
-            self.pointers.append(Pointer(text, markdown_words(text), target, lines))
+            self.pointers.append(
+                Pointer(text, markdown_words(text), target, lines, around.container)
+            )
             return
         form = around.form
         for raw, labels in _split_at_marks(text):
             self._add(form, markdown_words(raw), raw, labels, lines, around)
-            form = Form.PROSE
+            form, around = Form.PROSE, replace(around, lead_in=(self.statements[-1].words,))
 
     def _quotation(self, node: Node, around: _Around) -> None:
         children = node.children
@@ -132,12 +149,12 @@ class _Reader:
         if last.startswith(CREDIT_MARK) and not _labels(last):
             before = len(self.statements)
             credit = markdown_words(last.removeprefix(CREDIT_MARK))
-            self.read(children[:-1], _Around(around.container, credit))
+            self.read(children[:-1], replace(around, credit=credit, form=Form.PROSE))
             if any(statement.credit == credit for statement in self.statements[before:]):
                 self._linked(last, children[-1])
                 return
             children = children[-1:]
-        self.read(children, _Around(around.container))
+        self.read(children, replace(around, credit="", form=Form.PROSE))
 
     def _table(self, node: Node, around: _Around) -> None:
         header, *rows = (row for part in node.children for row in part.children)
@@ -151,11 +168,18 @@ class _Reader:
     def _cells(self, row: Node) -> list[str]:
         return [self._linked(cell.children[0].content, row) for cell in row.children]
 
-    def _code(self, node: Node, caption: Node | None, outer: _Around | None) -> None:
+    def _code(self, node: Node, caption: Node | None, around: _Around, *, is_nested: bool) -> None:
         lines = Lines(self._lines(node).start, self._lines(caption or node).end)
         labels = _labels(_inline(caption)) if caption else ()
         code = node.content.removesuffix("\n")
-        self._add(Form.CODE, code, self._raw(lines), labels, lines, outer or _Around(lines))
+        self._add(
+            Form.CODE,
+            code,
+            self._raw(lines),
+            labels,
+            lines,
+            around if is_nested else replace(around, container=lines),
+        )
 
     def _footnote(self, node: Node) -> None:
         lines = self._lines(node)
@@ -173,10 +197,10 @@ class _Reader:
         around: _Around,
         columns: tuple[str, ...] = (),
     ) -> None:
-        section, credit = self._section(), around.credit
-        self.statements.append(
-            Written(form, text, raw, labels, (), section, columns, credit, lines, around.container)
-        )
+        box, lead_in = around.container, " … ".join(filter(None, around.lead_in))
+        setting = self._section(), columns, around.credit, lines, box, lead_in
+        unit = box.start if around.unit is None else around.unit
+        self.statements.append(Written(form, text, raw, labels, (), *setting, unit))
 
     def _section(self) -> tuple[str, ...]:
         return self._above[-1].section if self._above else ()

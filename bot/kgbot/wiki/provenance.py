@@ -24,7 +24,9 @@ def source_line(frontmatter: Frontmatter, on_page: str) -> str:
         return ""
     by_model = frontmatter.text("source_origin") == Origin.MODEL
     notes = standing(frontmatter.text("source_status"), Origin.MODEL if by_model else Origin.USER)
-    return f"Source: {source_link(path, on_page)}{escape((f', {date}' if date else '') + notes)}"
+    return (
+        f"Selected from {source_link(path, on_page)}{escape((f', {date}' if date else '') + notes)}"
+    )
 
 
 def credit_line(

@@ -1,6 +1,6 @@
 """How statements on pages stand to the sources that they cite."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 from kgbot.wiki.diff import PageChange
 from kgbot.wiki.markup import fold, words
@@ -13,8 +13,9 @@ from kgbot.wiki.statement import Citation, Statement, sentences_by_citation
 class Sources:
     """Sources as they were read from a commit, by path."""
 
-    def __init__(self, documents: Mapping[str, Document]) -> None:
-        self.documents = documents
+    def __init__(self, documents: Mapping[str, Document], edited: Collection[str] = ()) -> None:
+        """`edited` are those of which the change records a new version."""
+        self.documents, self._edited = documents, edited
         self._true = {
             citation: sentence
             for path, document in documents.items()
@@ -54,18 +55,11 @@ class Sources:
             for c in statement.citations
         )
 
-    def is_outdated(self, statement: Written) -> bool:
-        """Its source was read, and no longer says that there, or has another name or standing."""
-        for citation in statement.citations:
-            document = self.documents.get(citation.path)
-            if document and not (self.sentence(citation) and credit_fits(statement, document)):
-                return True
-        return False
-
     def chosen_removals(self, change: PageChange) -> tuple[Written, ...]:
-        """The removals that are somebody's judgement, and so need a review."""
+        """The removals that are a writer's judgement, not the result of a source's change."""
         kept = {statement.words for statement in change.added}
-        return tuple(s for s in change.removed if s.words not in kept and not self.is_outdated(s))
+        gone = (statement for statement in change.removed if statement.words not in kept)
+        return tuple(s for s in gone if not any(c.path in self._edited for c in s.citations))
 
 
 def credit_fits(statement: Written, document: Document) -> bool:

@@ -1,22 +1,23 @@
 """Plays a change set on a wiki. The same change set, wiki and date always give the same text."""
 
 import posixpath
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from kgbot.wiki import editing
-from kgbot.wiki.changes import Add, ChangeSet, Relate, Retire, Revise, Topic
+from kgbot.wiki.changes import Add, ChangeSet, Recite, Relate, Retire, Revise, Topic
 from kgbot.wiki.diff import PageChange, changed_pages
 from kgbot.wiki.frontmatter import Value, read_frontmatter, set_key, write_frontmatter
 from kgbot.wiki.index import updated_index
 from kgbot.wiki.layout import PageType
 from kgbot.wiki.links import page_link, path_key
 from kgbot.wiki.log import LogEntry, appended_log
-from kgbot.wiki.markup import escape, markdown_words, words
+from kgbot.wiki.markup import escape, markdown_words
 from kgbot.wiki.names import name_key, short_hash, slug
-from kgbot.wiki.page import FORMAT, Lines, Page, Written
-from kgbot.wiki.parse import parse_page
+from kgbot.wiki.page import FORMAT, Lines, Written
+from kgbot.wiki.parse import parse_page, split_lines
 from kgbot.wiki.provenance import credit_line, source_keys, source_line
+from kgbot.wiki.repeats import not_yet_said
 from kgbot.wiki.snapshot import Snapshot, entry_of
 from kgbot.wiki.source import Form
 from kgbot.wiki.statement import Statement
@@ -29,8 +30,8 @@ class Rendering:
     """Every file that changes, the index and the log included."""
     pages: tuple[PageChange, ...]
     slug: str
-    origins: Mapping[tuple[str, str], tuple[int, int]]
-    """For a page and a label that was added or removed, the edit and its statement's position."""
+    origins: Mapping[tuple[str, str], Sequence[tuple[int, int]]]
+    """For a page and a label that was added or removed, the edits and the positions in them."""
 
 
 def render(base: Snapshot, changes: ChangeSet, domain: str, date: str) -> Rendering:
@@ -59,7 +60,7 @@ class _Pages:
         self._placed: dict[str, dict[tuple[str, ...], Statement]] = {}
         """By page and labels. Their footnotes come last, so that they are not parsed each time."""
         self.texts: dict[str, str] = {}
-        self.origins: dict[tuple[str, str], tuple[int, int]] = {}
+        self.origins: dict[tuple[str, str], list[tuple[int, int]]] = {}
         self.own = self._own_page()
 
     def play(self) -> None:
@@ -81,6 +82,8 @@ class _Pages:
                     self._add(number, paths[number], edit)
                 case Revise() | Retire():
                     self._alter(number, edit)
+                case Recite():
+                    self._recite(edit)
         for path, other in related:
             self._point(path, other)
             self._point(other, path)
@@ -88,12 +91,15 @@ class _Pages:
             self._point(self.own, path)
             self._point(path, self.own)
         for path, placed in self._placed.items():
+            defined = {note.label for note in parse_page(self.texts[path]).footnotes}
             notes = [
                 citation.footnote(label, path)
                 for labels, statement in placed.items()
                 for label, citation in zip(labels, statement.citations, strict=True)
+                if label not in defined
             ]
-            self.texts[path] = editing.append_footnotes(self.texts[path], notes)
+            if notes:
+                self.texts[path] = editing.append_footnotes(self.texts[path], notes)
         for path, text in self.texts.items():
             if text != self._base.texts.get(path):
                 self.texts[path] = set_key(text, "last_updated", self._date)
@@ -115,7 +121,7 @@ class _Pages:
         text = self._base.texts[entry.path]
         old_line = source_line(read_frontmatter(text), entry.path)
         for key, value in keys.items():
-            text = set_key(text, key, value)
+            text = set_key(text, key, value, add=True)
         line = source_line(read_frontmatter(text), entry.path)
         self.texts[entry.path] = text.replace(f"\n{old_line}", f"\n{line}", 1)
         return entry.path
@@ -173,11 +179,13 @@ class _Pages:
             heading = edit.statements[0].citations[0].heading
             credit = credit_line(self._layout, self._changes.provenance, self.own, heading, path)
         page, placed = parse_page(self._text(path)), self._placed.get(path, {}).values()
-        fresh = dict(_not_yet_said(page, placed, edit, markdown_words(credit)))
+        fresh = dict(not_yet_said(page, placed, edit, markdown_words(credit)))
         if not fresh:
             return
-        block = self._typesetter(path).passage(list(fresh.values()), credit)
         text, columns = self._text(path), next(iter(fresh.values())).columns
+        above = editing.last_in(page, edit.section)
+        after = split_lines(text)[above.container.start] if above and not credit else ""
+        block = self._typesetter(path).passage(list(fresh.values()), credit, after)
         if not credit and (end := editing.table_end(page, edit.section, columns)):
             self.texts[path] = editing.splice(text, Lines(end, end), block[HEADER_LINES:])
         else:
@@ -190,7 +198,7 @@ class _Pages:
     def _cite(self, path: str, statement: Statement, credit: str, origin: tuple[int, int]) -> None:
         labels = labels_of(statement, credit)
         self._placed.setdefault(path, {})[labels] = statement
-        self.origins[path, labels[0]] = origin
+        self.origins.setdefault((path, labels[0]), []).append(origin)
 
     def _name(self, path: str, topic: Topic) -> None:
         """Gives the page those of a topic's names and tags that it lacks and that are free."""
@@ -199,7 +207,8 @@ class _Pages:
         known = {name_key(name) for name in entry.names}
         offered = () if path == self.own else (topic.title, *topic.aliases)
         names = {name_key(n): n for n in offered if self._find([n]) == path}
-        if aliases := [name for key, name in names.items() if key not in known]:
+        aliases = [name for key, name in names.items() if key not in known]
+        if aliases and read_frontmatter(text).is_flat("aliases"):
             text = set_key(text, "aliases", [*entry.aliases, *aliases])
         if topic.tags and path not in self._base.texts and not read_frontmatter(text).texts("tags"):
             text = set_key(text, "tags", topic.tags)
@@ -210,7 +219,7 @@ class _Pages:
         old = parse_page(text).by_label.get(edit.label)
         if old is None:
             return
-        self.origins[path, edit.label] = (number, 0)
+        self.origins.setdefault((path, edit.label), []).append((number, 0))
         changed = self._in_place(path, old, edit.statement) if isinstance(edit, Revise) else None
         if isinstance(edit, Revise) and changed is not None:
             self.texts[path] = editing.remove_footnotes(changed, old.labels)
@@ -221,13 +230,21 @@ class _Pages:
             topic = Topic(entry_of(path, text).title, PageType.CONCEPT)
             self._add(number, path, Add(topic, old.section, (edit.statement,)))
 
+    def _recite(self, edit: Recite) -> None:
+        text = self._text(edit.path)
+        page = parse_page(text)
+        statement = page.by_label.get(edit.label)
+        new = dict(zip(statement.labels, edit.citations, strict=False)) if statement else {}
+        for note in reversed(page.footnotes):
+            if note.label in new:
+                line = new[note.label].footnote(note.label, edit.path)
+                text = editing.splice(text, note.lines, [line])
+        if new:
+            self.texts[edit.path] = text
+
     def _in_place(self, path: str, old: Written, new: Statement) -> str | None:
         """The page with `new` standing where `old` stood, if it can stand there."""
         text, labels = self._text(path), labels_of(new, old.credit)
-        if labels[0] in _labels_on(parse_page(text)):
-            return None
-        if new.words == old.words and tuple(map(words, new.columns)) == old.columns:
-            return editing.replace_within(text, old.lines, marks(old.labels), marks(labels))
         if old.credit or old.form is Form.CODE or (old.form is Form.ROW) != bool(new.cells):
             return None
         setter = self._typesetter(path)
@@ -245,40 +262,8 @@ class _Pages:
         heading = editing.find_section(page, section)
         start = heading.lines.end if heading else page.length
         end = next((h.lines.start for h in page.headings if h.lines.start >= start), page.length)
-        ends = [p.lines.end for p in page.pointers if start <= p.lines.start < end]
+        ends = [p.container.end for p in page.pointers if start <= p.lines.start < end]
         if ends:
             self.texts[path] = editing.splice(text, Lines(ends[-1], ends[-1]), [item])
         else:
             self.texts[path] = editing.append_to_section(text, section, [item], [sources])
-
-
-def _not_yet_said(
-    page: Page, placed: Iterable[Statement], edit: Add, credit: str
-) -> Iterator[tuple[int, Statement]]:
-    """Leaves out repeats, but never part of a paragraph or of the list that a sentence opens."""
-    units: list[list[tuple[int, Statement]]] = []
-    for position, statement in enumerate(edit.statements):
-        if not units or (statement.form is Form.PROSE and statement.opens):
-            units.append([])
-        units[-1].append((position, statement))
-    section = tuple(words(title).casefold() for title in edit.section)
-    here = {s.words for s in page.statements if tuple(map(str.casefold, s.section)) == section}
-    cited = {
-        (s.words, c.heading)
-        for said in (page.statements, placed)
-        for s in said
-        for c in s.citations
-    }
-    labels = _labels_on(page)
-    for unit in units:
-        if all(s.words in here or (s.words, s.citations[0].heading) in cited for _, s in unit):
-            continue
-        for position, statement in unit:
-            if (label := labels_of(statement, credit)[0]) not in labels:
-                labels.add(label)
-                yield position, statement
-
-
-def _labels_on(page: Page) -> set[str]:
-    """Also those of statements that a person has edited, whose original must not come back."""
-    return {label for statement in page.statements for label in statement.labels}

@@ -17,3 +17,12 @@ class Sensitivity(IntEnum):
 def is_private(path: str) -> bool:
     """Any depth and any case, because `Private/` is the same folder on a Mac."""
     return any(folder.strip().casefold() == "private" for folder in path.split("/")[:-1])
+
+
+def names_private(text: str) -> bool:
+    return "private/" in text.casefold()
+
+
+def for_agents(text: str) -> str:
+    """Page text as a prompt may have it."""
+    return "(withheld)" if names_private(text) else text

@@ -9,6 +9,7 @@ from kgbot.wiki.frontmatter import read_frontmatter
 from kgbot.wiki.layout import Layout, PageType
 from kgbot.wiki.links import Resolver
 from kgbot.wiki.names import name_key
+from kgbot.wiki.sensitivity import Sensitivity
 
 
 @dataclass(frozen=True)
@@ -53,6 +54,7 @@ class Snapshot:
     """Every file outside the `private/` directories."""
     texts: Mapping[str, str]
     """The pages, the index and the log."""
+    sensitivity: Sensitivity = Sensitivity.PRIVATE
 
     @cached_property
     def entries(self) -> Mapping[str, Entry]:

@@ -88,6 +88,8 @@ class Document:
     status: str = ""
     """The standing that the source gives itself, if any, such as `Rejected`."""
     origin: Origin = Origin.DOCUMENT
+    sensitivity: Sensitivity = Sensitivity.PRIVATE
+    """A reader cannot know it, so it is the highest until the parent process says otherwise."""
 
     def sentence(self, number: int) -> Sentence | None:
         return self.sentences[number - 1] if 1 <= number <= len(self.sentences) else None

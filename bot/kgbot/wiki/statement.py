@@ -4,7 +4,7 @@ import hashlib
 import json
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 from kgbot.wiki.links import source_link, targets_in
@@ -31,6 +31,11 @@ class Citation:
     def of(cls, path: str, sentence: Sentence) -> Self:
         heading = HEADING_JOINT.join(map(words, sentence.headings))
         return cls(path, sentence.place, heading, sentence.text)
+
+    @property
+    def unplaced(self) -> Self:
+        """Equal for a sentence before and after lines are added above it."""
+        return replace(self, place="")
 
     def footnote(self, label: str, on_page: str) -> str:
         heading = ", " + escape(self.heading).replace('"', '\\"') if self.heading else ""
@@ -92,9 +97,9 @@ def footnote_labels(
 ) -> tuple[str, ...]:
     """One label for each citation, each a hash of all that a person might edit.
 
-    The source's path is left out, because Obsidian rewrites it when a file moves.
+    The source's path and the place are left out: both move while the statement stays the same.
     """
-    evidence = [(c.place, c.heading, c.quotation) for c in citations]
+    evidence = [(c.heading, c.quotation) for c in citations]
     content = json.dumps([text, list(columns), credit, evidence])
     return tuple(
         "k" + hashlib.sha256(f"{index}{content}".encode()).hexdigest()[:8]

@@ -48,8 +48,11 @@ class Typesetter:
         self._topics = {name: path for name, path in topics.items() if path != page}
         self._own = [name for name, path in topics.items() if path == page]
 
-    def passage(self, statements: Sequence[Statement], credit: str) -> list[str]:
-        """Lines without their ends. With a `credit` line, they form a block quotation."""
+    def passage(self, statements: Sequence[Statement], credit: str, after: str = "") -> list[str]:
+        """Lines without their ends. With a `credit` line, they form a block quotation.
+
+        `after` is the first line of the block above, with which a list must not run together.
+        """
         lines: list[str] = []
         indents: list[int] = []
         before: Statement | None = None
@@ -68,7 +71,8 @@ class Typesetter:
                 case Form.ITEM | Form.STEP:
                     del indents[statement.depth :]
                     lines.append(
-                        _marker(statement.form, indents, lines) + self.line(statement, mark)
+                        _marker(statement.form, indents, lines, "" if "" in lines else after)
+                        + self.line(statement, mark)
                     )
                 case Form.PROSE if lines and lines[-1]:
                     lines[-1] += " " + self.line(statement, mark)
@@ -137,14 +141,16 @@ def _continues(before: Statement | None, statement: Statement, in_list: bool) ->
             return False
 
 
-def _marker(form: Form, indents: list[int], lines: list[str]) -> str:
+def _marker(form: Form, indents: list[int], lines: list[str], after: str) -> str:
     """The indent and bullet of a list item, whose width it records in `indents`."""
     indent = " " * sum(indents)
-    marker = "- "
+    # Markdown starts a new list only where the marker changes.
+    marker = "* " if after.startswith("- ") else "- "
     if form is Form.STEP:
         siblings = (x for x in reversed(lines) if not x.startswith(indent + " "))
-        previous = re.match(rf"{indent}(\d+)\. ", next(siblings, ""))
-        marker = f"{int(previous[1]) + 1 if previous else 1}. "
+        previous = re.match(rf"{indent}(\d+)[.)] ", next(siblings, ""))
+        end = ")" if re.match(r"\d+\. ", after) else "."
+        marker = f"{int(previous[1]) + 1 if previous else 1}{end} "
     indents.append(len(marker))
     return indent + marker
 
