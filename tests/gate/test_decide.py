@@ -229,7 +229,12 @@ def test_a_pass_does_not_move_with_its_statement_to_another_heading():
 
 def test_removing_a_true_statement_of_the_bots_needs_a_judgement():
     (label,) = parse_page(BASE.texts[OLD]).by_label
-    assert failing(facts_for(tank.played(BASE, *GOOD, Retire(label, OLD)))) == {"review"}
+    alone = edited(BASE, OLD, "I oil it *myself*.\n\n", "")
+    assert failing(facts_for(tank.played(alone, *GOOD, Retire(label, OLD)), alone)) == {"review"}
+    assert failing(facts_for(tank.played(BASE, *GOOD, Retire(label, OLD)))) == {
+        "review",
+        "preservation",
+    }
 
 
 def test_the_writers_account_can_add_a_hold():

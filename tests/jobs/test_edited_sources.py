@@ -125,19 +125,91 @@ def edit(genome, pattern, replacement):
     genome.commit({OWN: text})
 
 
-def test_a_correction_and_a_deletion_outlast_an_edit_to_their_section(quoted):
-    edit(quoted, "It is warm too", "It is cold")
+def test_a_correction_and_a_deletion_outlast_edits_to_the_source(quoted):
+    edit(quoted, "Lock up", "Lock both doors")
     edit(quoted, r"It is safe to drink from\.\[\^\w+\]\n", "")
     edit(quoted, 'source_date: ""', "source_date:")
     quoted.commit({"raw/tank.md": "---\ndate: 2026-01-02\n---\n" + CARE.replace("deep", "wide")})
     assert quoted.run().outcomes == ["merged"]
     text = body(quoted).partition("\n[^")[0]
-    assert "It is cold" in text and "bowl is wide" in text
-    assert "warm" not in text and "safe" not in text and text.count("kennel is dry") == 1
+    assert "Lock both doors" in text and "bowl is wide" in text
+    assert "Lock up" not in text and "safe" not in text and text.count("kennel is dry") == 1
 
 
-def test_a_persons_note_that_would_lose_its_place_holds_the_change(quoted):
-    edit(quoted, r"(- Feed it chocolate.*\n)", r"\1  - This made ours ill.\n")
-    quoted.commit({"raw/tank.md": CARE.replace("chocolate", "grapes")})
+@pytest.mark.parametrize(
+    ("pattern", "replacement", "old", "new"),
+    [
+        (r"(- Feed it chocolate.*\n)", r"\1  - Mine.\n", "chocolate", "grapes"),
+        (r"(- Feed it chocolate.*\n)", r"\1- Mine.\n", "Walk it", "Run it"),
+        (
+            r"(3\. Lock up.*\n)",
+            r"\1   - Mine.\n",
+            "1. Walk it.\n2. Refill the bowl.",
+            "1. Refill the bowl.\n2. Walk it.",
+        ),
+        ("Never do these", "Mine: never do these", "gate", "door"),
+        (r"(The bowl is deep.*\n)", r"\1\nMine.\n", "dry", "new"),
+        (r"(\| Friday.*\n)", r"\1| Mine | Hill |\n", "Park", "Woods"),
+        ("It is warm too", "Mine is cold", "deep", "wide"),
+    ],
+)
+def test_a_persons_text_in_a_section_that_changes_holds_the_change(
+    quoted, pattern, replacement, old, new
+):
+    edit(quoted, pattern, replacement)
+    quoted.commit({"raw/tank.md": CARE.replace(old, new)})
     source = quoted.run().source
-    assert source["outcome"] == "held" and "This made ours ill" in source["reason"]
+    assert source["outcome"] == "held" and source["reason"].startswith("preservation")
+    assert "Mine" in source["reason"]
+    assert "Mine" in quoted.git("show", f"{source['pull_request']['head']}:{OWN}")
+
+
+def test_a_list_comes_back_with_its_opening_line(quoted):
+    edit(quoted, r"Never do these:\[\^\w+\]\n", "")
+    quoted.commit({"raw/tank.md": CARE.replace("gate", "door")})
+    quoted.run()
+    assert re.search(r"Never do these:\S+\n\n- Feed it chocolate", quoted.read(OWN))
+
+
+def test_a_deleted_lead_does_not_live_on_in_the_index(quoted):
+    assert "kennel is dry" in quoted.read("wiki/index.md")
+    edit(quoted, r"The kennel is dry\.\[\^\w+\] ", "")
+    quoted.commit({"raw/tank.md": CARE.replace("dry", "damp")})
+    assert quoted.run().outcomes == ["merged"]
+    assert "kennel is dry" not in quoted.read("wiki/index.md")
+
+
+def test_writing_nothing_for_a_changed_section_does_not_empty_its_pages(written, server):
+    written.commit({"raw/tank.md": TANK.replace("drinking", "cooking")})
+    server.writer = pages(nothing_because="It is dull.")
+    assert written.run(*server.both).source["reason"].startswith("coverage")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "outcome"), [("drinking", "cooking", "merged"), ("200", "300", "held")]
+)
+def test_what_two_sources_support_is_not_lost_with_an_edit_to_one(
+    written, server, old, new, outcome
+):
+    both, label = (
+        "A steel rain tank stores 200 litres.",
+        re.search(r"\[\^(\w+)\]", written.read(TOPIC))[1],
+    )
+    written.commit({"raw/steel.md": "The rain tank is made of steel."})
+    server.writer = pages(
+        revisions=[{"label": label, "evidence": [1], "text": both, "keep_old_evidence": True}]
+    )
+    server.reviewer = careful({both: "steel", STORES: ""})
+    assert written.run(*server.both).outcomes == ["merged"]
+    written.commit({"raw/tank.md": TANK.replace(old, new)})
+    assert written.run().outcomes == [outcome] and both in written.read(TOPIC)
+
+
+def test_a_source_edited_after_a_squashed_merge_gets_a_new_pull_request(genome):
+    genome.commit({"raw/tank.md": CARE})
+    genome.git(
+        "merge", "--squash", genome.run("--policy", "manual").source["pull_request"]["branch"]
+    )
+    genome.commit({"raw/tank.md": CARE.replace("deep", "wide")})
+    source = genome.run().source
+    assert (source["outcome"], source["pull_request"]["number"]) == ("merged", 2)

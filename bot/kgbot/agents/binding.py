@@ -18,12 +18,11 @@ from kgbot.wiki.page import Written
 from kgbot.wiki.parse import parse_page
 from kgbot.wiki.snapshot import Snapshot
 from kgbot.wiki.source import Document, Form, Origin, Sentence
-from kgbot.wiki.statement import Citation, Statement
+from kgbot.wiki.statement import MAX_CITATIONS, Citation, Statement
 from kgbot.wiki.terms import Phrases
 
 MAX_NAMES = 5
 MAX_STATEMENT = 1_000
-MAX_CITATIONS = 12
 
 _FORMS = {Shape.LIST: Form.ITEM, Shape.STEPS: Form.STEP, Shape.TABLE: Form.ROW}
 _NUMBER = re.compile(r"\d+(?:\.\d+)*")
@@ -179,10 +178,12 @@ class Binder:
         if found is None:
             return
         (path, old), line = found, revision.line
-        unit = [s for s in parse_page(self._wiki.texts[path]).statements if s.unit == old.unit]
-        leaning = [s for s in unit if s.lead_in and old.words in s.lead_in]
-        bears_weight = old.form is Form.STEP or any(
-            not s.is_bots or s.lines != old.lines for s in leaning
+        others = [s for s in parse_page(self._wiki.texts[path]).statements if s != old]
+        leaning = [s for s in others if s.unit == old.unit and old.words in s.lead_in]
+        bears_weight = (
+            old.form is Form.STEP
+            or any(not s.is_bots or s.lines != old.lines for s in leaning)
+            or any(s.labels == old.labels for s in others)
         )
         form = Form.PROSE if old.form is Form.CODE or old.credit else old.form
         new = self.statement(line, form, old.columns if form is Form.ROW else ())

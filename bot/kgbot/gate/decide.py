@@ -15,7 +15,12 @@ RULES: Mapping[str, tuple[Check, ...]] = {
     "paths": (files.only_wiki_markdown_changes,),
     "size": (files.change_is_small, files.pages_stay_readable),
     "log": (bookkeeping.log_only_grows,),
-    "preservation": (pages.no_page_goes, pages.human_text_stays, pages.human_keys_stay),
+    "preservation": (
+        pages.no_page_goes,
+        pages.human_text_stays,
+        pages.human_text_keeps_its_setting,
+        pages.human_keys_stay,
+    ),
     "schema": (pages.frontmatter_is_valid, pages.source_keys_are_true),
     "links": (bookkeeping.links_resolve, bookkeeping.no_new_orphan, bookkeeping.index_is_derived),
     "citations": (statements.statements_are_cited, statements.nothing_rides_along),

@@ -47,7 +47,9 @@ def nothing_is_contradicted(facts: Facts, policy: Policy) -> Iterator[Finding]:
     for conflict in facts.reported_conflicts:
         said = excerpt(" ".join(citation.quotation for citation in conflict.citations))
         other = excerpt(conflict.statement) if conflict.statement else "the wiki"
-        message = f"The writer found that {said} contradicts {other}. {_CHOOSE}"
+        message = (
+            f"{said if conflict.citations else 'The source'} is at odds with {other}. {_CHOOSE}"
+        )
         yield Finding(conflict.path, message)
 
 

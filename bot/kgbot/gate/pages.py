@@ -1,7 +1,8 @@
 """Rules on pages: what people wrote stays, and the frontmatter is true."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
+from itertools import groupby
 
 from kgbot.gate.decision import Finding, excerpt
 from kgbot.gate.facts import Facts
@@ -9,7 +10,9 @@ from kgbot.gate.policy import Policy
 from kgbot.wiki import provenance
 from kgbot.wiki.diff import PageChange, only_in
 from kgbot.wiki.frontmatter import Frontmatter
+from kgbot.wiki.page import Page, Written
 from kgbot.wiki.parse import split_lines
+from kgbot.wiki.statement import opens_list
 
 _BOTS_KEYS = ("last_updated", "aliases", *provenance.KEYS)
 _OPTIONAL_KEYS = ("aliases", "kgbot_format", *provenance.KEYS)
@@ -36,19 +39,38 @@ def human_text_stays(facts: Facts, policy: Policy) -> Iterator[Finding]:
             if number not in shared and text.strip() not in ("", made):
                 message = f"A person's text is changed or gone: {excerpt(text)}. Restore it."
                 yield Finding(change.path, message, number)
-        for statement in only_in(theirs, change.new.statements, lambda s: (s.raw, s.lead_in)):
-            if statement not in gone:
+
+
+def human_text_keeps_its_setting(facts: Facts, policy: Policy) -> Iterator[Finding]:
+    """A note such as "That one is poisoned." changes its meaning with the sentence above it."""
+    for change in facts.pages:
+        present = {statement.raw for statement in change.new.statements}
+        old, new = (_settings(page, change.path) for page in (change.old, change.new))
+        for _, statement in only_in(old, new, lambda pair: pair[0]):
+            if statement.raw in present:
                 said = excerpt(statement.words)
-                message = f"What a person's {said} follows or stands under changes. Check it."
+                message = f"The text around a person's {said} changes. See that it still fits."
                 yield Finding(change.path, message, statement.line)
+
+
+def _settings(page: Page, path: str) -> Iterator[tuple[Hashable, Written]]:
+    """Each statement of a person's, with what it leans on and, if it opens a list, what on it."""
+    made = provenance.source_line(page.frontmatter, path)
+    for section, run in groupby((s for s in page.statements if s.raw != made), lambda s: s.section):
+        statements = list(run)
+        texts = ["", *(statement.words for statement in statements)]
+        for above, statement in zip(texts, statements, strict=False):
+            if not statement.is_bots:
+                opens = opens_list(statement.words)
+                below = tuple(s.words for s in statements if opens and s.unit == statement.unit)
+                yield (statement.raw, section, statement.lead_in, above, below), statement
 
 
 def _bots_lines(change: PageChange) -> set[int]:
     """The lines that work on the bot's own statements, footnotes and keys may touch."""
     page = change.old
-    gone = [statement for statement in change.removed if statement.is_bots]
     labels = {label for statement in page.by_label.values() for label in statement.labels}
-    ranges = [statement.container for statement in gone]
+    ranges = [statement.container for statement in page.statements if statement.is_bots]
     ranges += [note.lines for note in page.footnotes if note.label in labels]
     lines = {number for span in ranges for number in range(span.start + 1, span.end + 1)}
     lines -= {x.lines.start + 1 for part in (page.headings, page.pointers) for x in part}

@@ -18,7 +18,7 @@ from kgbot.jobs.landing import render_on
 from kgbot.wiki.changes import Add, ChangeSet, Edit, Revise, Setback
 from kgbot.wiki.layout import PageType
 from kgbot.wiki.source import Form, Sentence
-from kgbot.wiki.statement import Statement, sentences_by_citation
+from kgbot.wiki.statement import Statement, opens_list, sentences_by_citation
 
 ROUNDS = 10
 """Whatever is still disputed after these is left for the gate to hold."""
@@ -187,7 +187,7 @@ def _with_dependants(edit: Add, failed: Mapping[int, Judgement]) -> Mapping[int,
         along = Judgement(ruling, "It cannot stand without a statement that failed.")
         if statements[position].form is Form.STEP:
             lost = dict.fromkeys(range(len(statements)), along) | lost
-        elif statements[position].words.endswith((":", "：")):
+        elif opens_list(statements[position].words):
             for later in range(position + 1, len(statements)):
                 if statements[later].form is Form.PROSE and statements[later].opens:
                     break

@@ -12,7 +12,7 @@ from kgbot.jobs.disputes import Settlement
 from kgbot.jobs.landing import Landing, land, render_on
 from kgbot.jobs.pending import Candidate
 from kgbot.jobs.records import Setaside, Work, draft_key, setaside_key, work_key
-from kgbot.wiki.changes import Add, ChangeSet, Provenance, Relate
+from kgbot.wiki.changes import Add, ChangeSet, Edit, Provenance, Relate, Setback
 from kgbot.wiki.log import log_tail
 from kgbot.wiki.markup import visible
 from kgbot.wiki.outdated import plan_update
@@ -90,14 +90,27 @@ def _write(crew: Crew, base: str, source: Source) -> ChangeSet:
     )
     if update.edits:  # The writer must not take what is about to go for already said.
         wiki = replace(wiki, texts={**wiki.texts, **render_on(crew, base, changes).files})
-    draft = crew.writer.draft(update.unwritten, View(wiki, crew.index), _sound(rules), _sound(log))
-    binder = Binder(source.path, update.unwritten, wiki)
-    edits = tuple(binder.edits(draft))
+    # A model is spared what has not changed. The extractive writer weighs each part against all.
+    read = update.unwritten if crew.writer.access else document
+    draft = crew.writer.draft(read, View(wiki, crew.index), _sound(rules), _sound(log))
+    binder = Binder(source.path, read, wiki)
+    edits = [e for e in binder.edits(draft) if _headings(e) <= update.headings]
     if not any(isinstance(edit, Add) for edit in edits) and binder.setbacks:
         raise AgentError("None of the writer's statements names a sentence of the source.")
     if all(isinstance(edit, Relate) for edit in edits) and page is None:
         raise _NothingToKeep(visible(draft.nothing_because)[:200] or "it gave no reason.")
-    return replace(changes, edits=(*update.edits, *edits), setbacks=tuple(binder.setbacks))
+    written = set().union(*map(_headings, edits))
+    lost = [
+        Setback(statement.words, "Its section changed, and nothing took its place.", dropped=True)
+        for statement in update.still_true
+        if not any(citation.heading in written for citation in statement.citations)
+    ]
+    return replace(changes, edits=(*update.edits, *edits), setbacks=(*binder.setbacks, *lost))
+
+
+def _headings(edit: Edit) -> set[str]:
+    statements = edit.statements if isinstance(edit, Add) else ()
+    return {citation.heading for statement in statements for citation in statement.citations}
 
 
 def _sound(text: str) -> str:

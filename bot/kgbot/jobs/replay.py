@@ -19,14 +19,16 @@ from kgbot.wiki.source import Source
 def reconcile(workspace: Workspace) -> None:
     """Ends the pull requests that were merged in any way, closed, or left without their source."""
     forge, tip = workspace.forge, workspace.forge.tip()
-    forge.settle()
     pages, files = workspace.commits.snapshot(tip).source_pages, workspace.commits.visible(tip)
-    for pull in (pull for pull in forge.pull_requests() if pull.state is PullState.OPEN):
-        page, blob = pages.get(pull.proposal.source), files.get(pull.proposal.source)
+    for path, pull in {pull.proposal.source: pull for pull in forge.pull_requests()}.items():
+        page, blob = pages.get(path), files.get(path)
+        is_moot = blob is None or (page and page.source_hash == blob.id)
         if page and page.source_hash == pull.proposal.source_hash:
-            forge.finish(pull, PullState.MERGED)
-        elif (blob is None or (page and page.source_hash == blob.id)) and not forge.is_in_use(pull):
+            if pull.state is not PullState.MERGED:
+                forge.finish(pull, PullState.MERGED)
+        elif pull.state is PullState.OPEN and is_moot and not forge.is_in_use(pull):
             forge.finish(pull, PullState.WITHDRAWN)
+    forge.settle()
 
 
 def replays(

@@ -81,6 +81,8 @@ class _Run:
         self._is_private = self._genome.sensitivity is not Sensitivity.ORDINARY
 
     def carry_out(self) -> None:
+        if not self.options.dry_run:
+            reconcile(self.crew.workspace)
         candidates = survey(self.crew.workspace, self.crew.writer.name)
         queue = self._queue(candidates)
         self.remaining = sum(candidate.is_pending or candidate in queue for candidate in candidates)
@@ -91,7 +93,6 @@ class _Run:
                 self._record(SourceReport(source.id, source.path, Outcome.SKIPPED, reason))
             return
         try:
-            reconcile(self.crew.workspace)
             self._replay(held=False, but=queue)
             self._ingest(queue)
             self._replay(held=True, but=[])

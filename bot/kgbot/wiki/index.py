@@ -12,7 +12,7 @@ from kgbot.wiki.markup import INLINE, escape, markdown_words
 from kgbot.wiki.page import Lines, Page
 from kgbot.wiki.parse import parse_page, split_lines
 from kgbot.wiki.snapshot import entry_of
-from kgbot.wiki.statement import footnote_labels
+from kgbot.wiki.statement import MAX_CITATIONS, footnote_labels
 
 MAX_SUMMARY = 260
 """A longer lead gives no summary, because a cut sentence is no longer the one that was checked."""
@@ -60,18 +60,27 @@ def _line(layout: Layout, path: str, text: str) -> str:
 
 
 def _is_bots(line: str, page: Page) -> bool:
-    """True if nothing follows the link, or a summary that fits the labels of the page's lead.
+    """True if nothing follows the link, or a summary that the label of a footnote was made for.
 
-    They still fit when a person has corrected the lead, so the old sentence does not live on here.
+    That still holds when a person has corrected or cut the lead, which so does not live on here.
     """
     link = INLINE.match(line, len("- "))
     rest = line[link.end() :].removeprefix(_status(page)) if link and "]]" in link[0] else None
-    if not rest or page.lead is None:
+    if not rest or any(targets_in(rest)) or "](" in rest:
         return rest == ""
-    lead = page.lead
-    summary = markdown_words(rest.removeprefix(": ")).removesuffix(_credited(lead.credit))
-    fits = lead.labels == footnote_labels(summary, (), lead.credit, lead.citations)
-    return fits and not any(targets_in(rest)) and "](" not in rest
+    text = markdown_words(rest.removeprefix(": "))
+    readings = [
+        (text, ""),
+        *((text[: m.start()], text[m.end() :]) for m in re.finditer(" — ", text)),
+    ]
+    labels, cited = [n.label for n in page.footnotes], [n.citation for n in page.footnotes]
+    return any(
+        footnote_labels(summary, (), credit, list(filter(None, cited[start:end])))[:1]
+        == (labels[start],)
+        for start in range(len(labels))
+        for end in range(start + 1, min(start + MAX_CITATIONS, len(labels)) + 1)
+        for summary, credit in readings
+    )
 
 
 def _status(page: Page) -> str:

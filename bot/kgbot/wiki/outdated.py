@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from urllib.parse import quote
 
-from kgbot.wiki.changes import Recite, Retire
+from kgbot.wiki.changes import Conflict, Recite, Retire
 from kgbot.wiki.page import Written
 from kgbot.wiki.parse import parse_page
 from kgbot.wiki.snapshot import Snapshot
@@ -19,40 +19,47 @@ from kgbot.wiki.statement import Citation
 
 @dataclass(frozen=True)
 class Update:
-    edits: tuple[Recite | Retire, ...]
+    edits: tuple[Recite | Retire | Conflict, ...]
+    headings: frozenset[str]
+    """Those of the sections that have to be written. For a new source, all."""
     unwritten: Document
-    """The sections that a writer has to read, numbered afresh. It may have none."""
+    """Just those sections, numbered afresh."""
+    still_true: tuple[Written, ...]
+    """Retired only because their section changed. To write nothing in their place is a loss."""
 
 
 def plan_update(wiki: Snapshot, path: str, old: Document | None, new: Document) -> Update:
     """`old` is the version that the source's page records, where it can still be read."""
     units = list(_units(wiki, path))
-    redo = _changed_headings(path, old, new, units)
+    standing = [(d.name, d.status, d.origin) for d in (old, new) if d]
+    comparable = old if standing[0] == standing[-1] else None
+    redo = _changed_headings(path, comparable, new, units)
     cited = [Citation.of(path, sentence) for sentence in new.sentences]
-    moved = {citation.unplaced: citation for citation in reversed(cited)}
-    true = set(cited)
+    now = {c.unplaced: c for c in reversed(cited)} | {c: c for c in cited}
 
-    def now(citation: Citation) -> Citation | None:
-        return (
-            citation if citation.path != path or citation in true else moved.get(citation.unplaced)
-        )
-
-    edits: list[Recite | Retire] = []
-    for page, unit in units:
-        is_intact = all(all(map(now, statement.citations)) for statement in unit)
-        # A passage that a person has worked on stays together for as long as its source says it.
-        is_theirs = not all(statement.is_bots for statement in unit)
-        stays = is_intact and (is_theirs or not _headings(path, unit) & redo)
-        for statement in (s for s in unit if s.is_bots and _headings(path, [s])):
-            citations = tuple(filter(None, map(now, statement.citations)))
-            if not stays:
-                edits.append(Retire(statement.labels[0], page))
-            elif citations != statement.citations:
-                edits.append(Recite(statement.labels[0], page, citations))
+    edits: list[Recite | Retire | Conflict] = []
+    still_true = []
+    for page, statement in ((page, s) for page, unit in units for s in unit):
+        if not (statement.is_bots and _headings(path, [statement])):
+            continue
+        found = [
+            now.get(c, now.get(c.unplaced)) if c.path == path else c for c in statement.citations
+        ]
+        citations, label = tuple(filter(None, found)), statement.labels[0]
+        others = tuple(c for c in statement.citations if c.path != path)
+        # What another source has a share in cannot be written again from this one.
+        is_wanted = not _headings(path, [statement]) & redo or (others and comparable)
+        if all(found) and is_wanted:
+            edits += [Recite(label, page, citations)] if citations != statement.citations else []
+            continue
+        edits += [Retire(label, page), *([Conflict(statement.words, page, ())] if others else [])]
+        still_true += [statement] if all(found) else []
     sentences = (s for s, c in zip(new.sentences, cited, strict=True) if c.heading in redo)
-    numbered = tuple(replace(s, number=n) for n, s in enumerate(sentences, start=1))
+    unwritten = replace(
+        new, sentences=tuple(replace(s, number=n) for n, s in enumerate(sentences, 1))
+    )
     # From the foot of each page up, so that no list item outlives its parent.
-    return Update(tuple(reversed(edits)), replace(new, sentences=numbered))
+    return Update(tuple(reversed(edits)), frozenset(redo), unwritten, tuple(still_true))
 
 
 def _units(wiki: Snapshot, path: str) -> Iterator[tuple[str, list[Written]]]:
@@ -73,7 +80,7 @@ def _changed_headings(
     """With every section that shares a passage with a changed one, as passages go whole."""
     spans = [_headings(path, unit) for _, unit in units]
     after = _sections(new)
-    if old is None or (old.name, old.status, old.origin) != (new.name, new.status, new.origin):
+    if old is None:
         return set(after).union(*spans)
     before = _sections(old)
     changed = {

@@ -18,7 +18,7 @@ from kgbot.wiki.links import Link, targets_in
 from kgbot.wiki.markup import INLINE, fold, markdown_words
 from kgbot.wiki.page import Footnote, Heading, Lines, Page, Pointer, Written
 from kgbot.wiki.source import Form
-from kgbot.wiki.statement import Citation, row_words
+from kgbot.wiki.statement import Citation, opens_list, row_words
 
 CREDIT_MARK = "— "
 
@@ -110,7 +110,7 @@ class _Reader:
                     raw = self._raw(self._lines(node))
                     self._add(Form.PROSE, fold(raw), raw, (), self._lines(node), around)
             last = self.statements[-1] if len(self.statements) > count else None
-            is_opener = node.type == "paragraph" and last and last.words.endswith((":", "："))
+            is_opener = node.type == "paragraph" and last and opens_list(last.words)
             opener = last if is_opener else None
 
     def _list(self, node: Node, around: _Around) -> None:

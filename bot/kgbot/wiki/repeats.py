@@ -6,7 +6,7 @@ from kgbot.wiki.changes import Add
 from kgbot.wiki.markup import words
 from kgbot.wiki.page import Page
 from kgbot.wiki.source import Form
-from kgbot.wiki.statement import Statement
+from kgbot.wiki.statement import Statement, opens_list
 from kgbot.wiki.typeset import labels_of
 
 
@@ -16,7 +16,7 @@ def not_yet_said(
     """A paragraph, or a list with the line that opens it, is left out whole or not at all.
 
     The exception is a statement that a person has corrected or deleted, which their footnote
-    shows. It does not come back, unless a procedure would then lack a step.
+    shows. It does not come back, unless a procedure would then lack a step, or a list its opening.
     """
     units: list[list[tuple[int, Statement]]] = []
     for position, statement in enumerate(edit.statements):
@@ -40,6 +40,8 @@ def not_yet_said(
 
     for unit in units:
         # An opening line may be all of a block whose list follows in the next.
-        opens_next = unit[-1][1].words.endswith((":", "：")) and not edit.credited
+        opens_next = opens_list(unit[-1][1].words) and not edit.credited
         if opens_next or not all(is_said(s) or is_overruled(s) for _, s in unit):
-            yield from ((n, s) for n, s in unit if s.form is Form.STEP or not is_overruled(s))
+            for position, s in unit:
+                if s.form is Form.STEP or opens_list(s.words) or not is_overruled(s):
+                    yield position, s

@@ -11,6 +11,8 @@ from kgbot.wiki.links import source_link, targets_in
 from kgbot.wiki.markup import escape, fold, words
 from kgbot.wiki.source import HEADING_JOINT, Document, Form, Origin, Sentence
 
+MAX_CITATIONS = 12
+
 _FOOTNOTE = re.compile(
     r"(?P<link>\[\[[^\[\]]+\]\]|\[(?:\\.|[^\[\]\\])*+\]\([^()\s]+\)) (?P<place>[^,:]+(?::\d\d)*)"
     r'(?:, (?P<heading>(?:\\.|[^"\\])*))?: "(?P<quotation>.*)"'
@@ -86,6 +88,11 @@ class Statement:
         if self.form is Form.CODE:
             return self.text
         return row_words([words(c) for c in self.cells]) if self.cells else words(self.text)
+
+
+def opens_list(text: str) -> bool:
+    """Whether a list, table or block of code that follows these words depends on them."""
+    return text.endswith((":", "："))
 
 
 def row_words(cells: Sequence[str]) -> str:
