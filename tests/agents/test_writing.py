@@ -112,3 +112,11 @@ def test_a_model_that_runs_on_is_held_to_short_replies_from_then_on(genome, serv
     assert genome.run(*small).outcomes == ["merged"]
     _, *brief = server.prompts("writer")
     assert [n for prompt in brief for n in window_of(prompt)] == list(range(1, 601))
+
+
+def test_after_an_empty_reply_the_schema_asks_for_a_page(genome, server, small):
+    genome.commit({"raw/a.md": "The key is under the third pot."})
+    server.writer = lambda prompt: quoting_the_last(prompt) if "last reply" in prompt else EMPTY
+    assert genome.run(*small).outcomes == ["merged"]
+    schemas = [body["response_format"]["json_schema"]["schema"] for _, body in server.requests]
+    assert [schema["properties"]["pages"].get("minItems") for schema in schemas] == [None, 1]

@@ -34,6 +34,7 @@ PAGES_SHOWN = 3
 PAGES_LISTED = 12
 MAX_PAGE_TOKENS = 1_500
 
+_EMPTY = "the reply has no page and no reason for that"
 _BRIEF: dict[str, dict[str, Any]] = {
     "pages": {"maxItems": 2},
     "blocks": {"maxItems": 2},
@@ -126,7 +127,7 @@ class _Writer:
                     continue
                 if answer.pages or answer.revisions or answer.conflicts or answer.nothing_because:
                     return answer
-                raise Junk("the reply has no page and no reason for that")
+                raise Junk(_EMPTY)
             except Junk as junk:
                 if reply.stop is Stop.CUT_OFF and _runs_on(reply.text, window):
                     raise _RunsOn(str(junk)) from None
@@ -168,6 +169,8 @@ class _Writer:
         bounds = (_BRIEF if brief else {}) | _within(window)
         bounds |= {} if steps else {"lookups": {"maxItems": 0}}
         bounds |= {} if cards else {name: {"maxItems": 0} for name in ("revisions", "conflicts")}
+        if fault == _EMPTY:
+            bounds["pages"] = {**bounds.get("pages", {}), "minItems": 1}
         schema = schema_of(WriterReply, bounds)
         return Prompt(self.system, (Message("user", task),), schema, reply_tokens(self.context))
 
