@@ -27,6 +27,10 @@ from kgbot.wiki.source import Sentence
 MAX_WINDOW_TOKENS = 6_000
 """Models thin out a longer window instead of writing more."""
 MIN_WINDOW_TOKENS = 200
+MIN_REPLY_TOKENS = 700
+THINKING_CONTEXT = 65_536
+"""Below this, a reply is limited by its window, so that a model that runs on is stopped early.
+Larger models are left room to think."""
 LOOKUP_STEPS = 2
 TRIES = 2
 HALVINGS = 2
@@ -172,7 +176,10 @@ class _Writer:
         if fault == _EMPTY:
             bounds["pages"] = {**bounds.get("pages", {}), "minItems": 1}
         schema = schema_of(WriterReply, bounds)
-        return Prompt(self.system, (Message("user", task),), schema, reply_tokens(self.context))
+        limit = reply_tokens(self.context)
+        if self.context < THINKING_CONTEXT and not brief:
+            limit = min(limit, MIN_REPLY_TOKENS + 2 * tokens(text))
+        return Prompt(self.system, (Message("user", task),), schema, limit)
 
     def _look_up(self, lookup: LookupReply) -> str:
         if lookup.tool == "read":
@@ -198,7 +205,7 @@ class _Writer:
 
 def _runs_on(reply: str, window: Sequence[Sentence]) -> bool:
     texts = re.findall(r'"text":\s*"([^"]{20,})"', reply)
-    return len(set(texts)) < len(texts) / 2 or tokens(reply) > 4 * tokens(numbered(window))
+    return len(set(texts)) < len(texts) / 2 or tokens(reply) > 2 * tokens(numbered(window))
 
 
 def _within(window: Sequence[Sentence]) -> dict[str, dict[str, Any]]:
