@@ -93,12 +93,16 @@ def test_marking_a_genome_private_counts_before_it_is_committed(genome, server):
     assert genome.run("--writer", server.spec).status == 2 and not server.requests
 
 
-def test_neither_agent_is_shown_a_link_into_a_private_directory(genome, server):
+@pytest.mark.parametrize(("end", "outcome"), [(".", "merged"), (":", "held")])
+def test_neither_agent_is_shown_a_link_into_a_private_directory(genome, server, end, outcome):
+    """After a colon, the person's line would open the new text, and so is its lead-in."""
     link = f"[[private/{SECRET}]]"
-    mine = f"# Rain tank\n\nThe rain tank holds water, see {link}:\n\n## Paid by {link}\n\nMe.\n"
+    mine = (
+        f"# Rain tank\n\nThe rain tank holds water, see {link}{end}\n\n## Paid by {link}\n\nMe.\n"
+    )
     genome.commit({"wiki/concepts/rain-tank.md": mine, "raw/tank.md": TANK})
     server.writer = QUOTING
-    assert genome.run(*server.both).outcomes == ["merged"]
+    assert genome.run(*server.both).outcomes == [outcome]
     assert SECRET not in str(server.requests)
 
 

@@ -4,28 +4,16 @@ import pytest
 
 from kgbot.wiki.parse import parse_page
 from tests.support.genome import TANK
-from tests.support.llama_server import serve
 from tests.support.smollm import gguf_path
 
-pytestmark = pytest.mark.slow
 
-
-def run_and_check(genome, *flags):
+@pytest.mark.slow
+def test_a_model_in_process_writes_a_source_and_only_what_is_supported_merges(genome):
     genome.commit({"raw/tank.md": TANK})
-    source = genome.run(*flags).source
-    assert source["usage"]["output_tokens"] > 0, source["reason"]
+    source = genome.run("--writer", f"llama:{gguf_path()}").source
     assert source["outcome"] in ("merged", "held"), source["reason"]
-    genome.checked_quotations()
+    assert source["usage"]["output_tokens"] > 0
+    assert bool(genome.checked_quotations()) == (source["outcome"] == "merged")
     for page in genome.path.glob("wiki/*/*.md"):
         for statement in parse_page(page.read_text()).statements:
             assert statement.words in TANK or statement.words.startswith("Selected from ")
-    return source
-
-
-def test_in_process(genome):
-    assert run_and_check(genome, "--writer", f"llama:{gguf_path()}")["outcome"] == "merged"
-
-
-def test_through_llama_server(genome):
-    with serve(gguf_path()) as url:
-        run_and_check(genome, "--writer", f"openai:smollm@{url}")

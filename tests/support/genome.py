@@ -96,7 +96,7 @@ class Genome:
 
     def checked_quotations(self) -> int:
         """Finds each footnote's quotation in its source's lines, with none of kgbot's code."""
-        notes = re.findall(r"(?m)^\[\^.*", self.wiki())
+        notes = re.findall(r"(?m)^\[\^\w+\]:.*", self.wiki())
         for note in notes:
             pattern = r'\[\^k\w+\]: \[\[(.+?)\]\] L(\d+)(?:-(\d+))?.*?: "(.*)"'
             path, first, last, quotation = re.fullmatch(pattern, note).groups()
