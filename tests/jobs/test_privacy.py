@@ -1,5 +1,6 @@
 import pytest
 
+from kgbot.store.git import GitError
 from tests.support.genome import TANK, Genome, kgbot
 from tests.support.scripted import block, page, pages
 
@@ -125,3 +126,13 @@ def test_plaintext_is_never_committed_where_git_would_encrypt(genome):
     result = genome.run()
     assert result.outcomes == ["failed"] and "encrypts" in result.source["reason"]
     assert "sources/tank" not in genome.git("log", "--all", "--name-only")
+
+
+def test_a_git_error_while_reconciling_names_no_file_of_a_private_genome(tmp_path, monkeypatch):
+    def failing(_):
+        raise GitError(["push"], tmp_path, f"cannot delete feat/ai-ingest-{SECRET}")
+
+    monkeypatch.setattr("kgbot.jobs.run.reconcile", failing)
+    result = Genome.create(tmp_path / "money", "--private").run()
+    assert result.status == 1 and "git push failed" in result.err
+    assert SECRET not in result.out + result.err

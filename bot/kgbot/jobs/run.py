@@ -81,8 +81,12 @@ class _Run:
         self._is_private = self._genome.sensitivity is not Sensitivity.ORDINARY
 
     def carry_out(self) -> None:
-        if not self.options.dry_run:
-            reconcile(self.crew.workspace)
+        try:
+            if not self.options.dry_run:
+                reconcile(self.crew.workspace)
+        except KgbotError as error:
+            self.error = self._explain(error)
+            return
         candidates = survey(self.crew.workspace, self.crew.writer.name)
         queue = self._queue(candidates)
         self.remaining = sum(candidate.is_pending or candidate in queue for candidate in candidates)
