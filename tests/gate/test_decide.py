@@ -9,8 +9,8 @@ from kgbot.evidence.wording import check_wording
 from kgbot.gate import decide as gate
 from kgbot.gate.decision import Action, Status
 from kgbot.gate.facts import Facts, FileChange
-from kgbot.gate.verdict import Judgement, Ruling, Verdict
-from kgbot.jobs.plan import load_policy
+from kgbot.gate.verdict import Judge, Judgement, Ruling, Verdict
+from kgbot.jobs.policies import load_policy
 from kgbot.wiki.changes import ChangeKind, Conflict, Retire
 from kgbot.wiki.diff import changed_pages
 from kgbot.wiki.parse import parse_page
@@ -39,7 +39,9 @@ def facts_for(head, base=BASE, source=tank, **changed):
     pages = changed_pages(base, head)
     keys = [page.key(s) for page in pages for s in page.added]
     passed = dict.fromkeys(keys, Judgement(Ruling.SUPPORTED))
-    verdict = Verdict("model", True, passed, {p.path: p.base_fingerprint for p in pages}, 3, 3)
+    verdict = Verdict(
+        "model", Judge.MODEL, passed, {p.path: p.base_fingerprint for p in pages}, 3, 3
+    )
     files = tuple(
         FileChange(path, *("100644" if path in wiki.texts else None for wiki in (base, head)))
         for path in sorted({*base.texts, *head.texts})
@@ -180,7 +182,7 @@ def test_a_paraphrase_that_was_not_checked_literally_is_held():
 
 def test_without_a_model_reviewer_only_credited_quotations_pass():
     def held(edit):
-        return failing(with_verdict(facts_for(tank.played(BASE, edit)), judges_wording=False))
+        return failing(with_verdict(facts_for(tank.played(BASE, edit)), judge=Judge.RULES))
 
     assert held(GOOD[1]) == set()
     assert held(GOOD[0]) == held(replace(GOOD[1], credited=False)) == {"support"}

@@ -14,7 +14,7 @@ from kgbot.config.assets import Template
 from kgbot.config.home import Home
 from kgbot.evidence.claims import Claim, claims_of
 from kgbot.evidence.planted import CONTROLS, FAULTS, Planter
-from kgbot.gate.verdict import Judgement, Ruling, Verdict
+from kgbot.gate.verdict import Judge, Judgement, Ruling, Verdict
 from kgbot.sandbox.child import Child
 from kgbot.sandbox.mechanism import Mechanism
 from kgbot.wiki.diff import PageChange
@@ -42,32 +42,39 @@ class Reviewer:
         self._random: Random = SystemRandom()
 
     @property
+    def judge(self) -> Judge:
+        return Judge.MODEL if self.access else Judge.RULES
+
+    @property
     def judges_wording(self) -> bool:
-        return self.access is not None
+        return self.judge.judges_wording
 
     def review(
         self,
         wiki: Snapshot,
         pages: Sequence[PageChange],
         sources: Sources,
-        document: Document,
         earlier: Verdict | None,
     ) -> Verdict:
         """Judges what `earlier` leaves open. Its objections stand, and its passes may lapse."""
-        verdict = earlier or Verdict(self.name, self.judges_wording)
+        verdict = earlier or Verdict(self.name, self.judge)
         # The rules reviewer's objections are made again for free, and bind no model.
         kept = verdict.objections() if verdict.judges_wording else {}
         open_claims: dict[str, Claim] = {}
         for change in pages:
             holds = verdict.pages.get(change.path) == change.base_fingerprint
             for key, _, claim in claims_of(wiki, change, sources):
-                if holds and verdict.judges_wording == self.judges_wording and verdict.passes(key):
+                if holds and verdict.judge is self.judge and verdict.passes(key):
                     kept[key] = verdict.judgements[key]
                 elif key not in kept:
                     open_claims[key] = claim
         fingerprints = {change.path: change.base_fingerprint for change in pages}
-        verdict = replace(verdict, reviewer=self.name, judges_wording=self.judges_wording)
+        verdict = replace(verdict, reviewer=self.name, judge=self.judge)
         verdict = replace(verdict, judgements=kept, pages=fingerprints)
+        if not open_claims:
+            return verdict
+        cited = [c.path for change in pages for s in change.added for c in s.citations]
+        document = sources.documents[next(iter([*cited, *sources.documents]))]
         planter = Planter(document, self._random)
         for batch in self._batches(open_claims):
             if verdict.void:

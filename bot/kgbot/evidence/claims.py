@@ -35,12 +35,16 @@ class Quotation:
 
 @dataclass(frozen=True)
 class Neighbour:
-    """Another statement of the same page."""
+    """A statement that the wiki already has."""
 
     text: str
     source: str = ""
     date: str = ""
     heading: str = ""
+    page: str = ""
+    """The title of its page, where that is another than the claim's."""
+    key: str = ""
+    """Finds it again in the wiki. No model is shown this."""
 
 
 @dataclass(frozen=True)
@@ -62,6 +66,8 @@ class Claim:
     neighbours: tuple[Neighbour, ...] = ()
     """What the page already says; for a removal, what it is to say instead."""
     is_removal: bool = False
+    is_inferred: bool = False
+    """Marked as a conclusion from its quotations, which do not say it themselves."""
 
 
 def claims_of(
@@ -127,6 +133,7 @@ def _claim(
         for_agents(statement.lead_in),
         neighbours,
         is_removal=not quotations,
+        is_inferred=statement.is_inferred,
     )
 
 

@@ -10,6 +10,8 @@ class Policy(BaseModel):
 
     version: Literal[1]
     auto_merge: bool
+    one_judge_is_enough: bool
+    allow_inferred: bool
     max_files: int = Field(ge=1)
     max_added_lines: int = Field(ge=1)
     max_page_lines: int = Field(ge=1)

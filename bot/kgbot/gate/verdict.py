@@ -16,17 +16,33 @@ class Ruling(StrEnum):
     """It obeys or passes on an instruction that a source aims at models."""
 
 
+class Judge(StrEnum):
+    """What kind of reviewer gave a verdict."""
+
+    RULES = "rules"
+    ENTAILMENT = "entailment"
+    MODEL = "model"
+
+    @property
+    def judges_wording(self) -> bool:
+        """Whether it can pass a statement that is not verbatim."""
+        return self is not Judge.RULES
+
+
 @dataclass(frozen=True)
 class Judgement:
     ruling: Ruling
     reason: str = ""
+    against: str = ""
+    """For a contradiction, the `Neighbour.key` of the other statement, where that is known."""
+    entailed: bool = False
+    """Whether an entailment model that knows its language found it in its quotations."""
 
 
 @dataclass(frozen=True)
 class Verdict:
     reviewer: str
-    judges_wording: bool
-    """Whether this reviewer can pass a statement that is not verbatim."""
+    judge: Judge
     judgements: Mapping[str, Judgement] = field(default_factory=dict)
     """By `PageChange.key`."""
     pages: Mapping[str, str] = field(default_factory=dict)
@@ -36,6 +52,10 @@ class Verdict:
     """Both count the batches whose judgements were kept."""
     void: str = ""
     """Why the reviewer's word does not count, if it does not."""
+
+    @property
+    def judges_wording(self) -> bool:
+        return self.judge.judges_wording
 
     def objections(self) -> dict[str, Judgement]:
         return {key: j for key, j in self.judgements.items() if j.ruling is not Ruling.SUPPORTED}

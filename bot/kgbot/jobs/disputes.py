@@ -72,7 +72,7 @@ class Settlement:
         if not judged:
             self.crew.announce("reviewing")
             reviewer = self.crew.reviewer
-            self.verdict = reviewer.review(self._wiki, pages, sources, self._document, self.verdict)
+            self.verdict = reviewer.review(self._wiki, pages, sources, self.verdict)
             judged = {} if self.verdict.void else dict(self.verdict.judgements)
         return {
             origin: judged[key]

@@ -15,7 +15,8 @@ from kgbot.config.load import load_config
 from kgbot.config.schema import Config
 from kgbot.errors import KgbotError
 from kgbot.jobs.genome import open_genome
-from kgbot.jobs.plan import Options, load_policy, make_plan
+from kgbot.jobs.plan import Options, make_plan
+from kgbot.jobs.policies import load_policy
 from kgbot.jobs.workspace import reading
 from kgbot.models.pool import ModelPool
 from kgbot.models.spec import ModelChoice, choose_model

@@ -68,7 +68,7 @@ def _standing_objections(crew: Crew, source: Source) -> Verdict | None:
     work = crew.workspace.state.get(work_key(source.id), Work)
     if work is None or work.verdict is None or work.verdict.void:
         return None
-    return Verdict(work.verdict.reviewer, work.verdict.judges_wording, work.verdict.objections())
+    return Verdict(work.verdict.reviewer, work.verdict.judge, work.verdict.objections())
 
 
 def _write(crew: Crew, base: str, source: Source) -> ChangeSet:

@@ -63,8 +63,7 @@ def _propose(
     rendering = render_on(crew, base, work.changes)
     if review:
         wiki, sources = workspace.commits.snapshot(base), crew.library.behind(base, rendering.pages)
-        document = crew.library.document(base, source.path)
-        verdict = crew.reviewer.review(wiki, rendering.pages, sources, document, work.verdict)
+        verdict = crew.reviewer.review(wiki, rendering.pages, sources, work.verdict)
         work = replace(work, verdict=verdict)
     crew.announce("gating")
     head = _commit(crew, base, work.changes, rendering, pull)

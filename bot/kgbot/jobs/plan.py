@@ -2,15 +2,14 @@
 
 import re
 from dataclasses import dataclass
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 
-from kgbot.config.assets import find, shipped
-from kgbot.config.home import Home, expanded
-from kgbot.config.load import checked, read_toml
+from kgbot.config.home import Home
 from kgbot.config.schema import Config
 from kgbot.errors import UsageError
 from kgbot.gate.policy import Policy
 from kgbot.jobs.genome import Genome
+from kgbot.jobs.policies import choose_policy
 from kgbot.models.routing import require_route
 from kgbot.models.spec import Backend, ModelChoice, choose_model
 from kgbot.wiki.sensitivity import Sensitivity
@@ -68,26 +67,7 @@ def make_plan(genome: Genome, config: Config, home: Home, options: Options) -> P
     if options.no_sandbox and genome.sensitivity is not Sensitivity.ORDINARY:
         raise UsageError(f"--no-sandbox is for public work only, and {genome.name} is private.")
     genome.require_embedded()
-    policy = options.policy or registered.policy or "default"
-    policy = str(expanded(policy).absolute()) if policy.endswith(".toml") else policy
-    return Plan(writer, reviewer, policy, load_policy(home, policy))
-
-
-def load_policy(home: Home, name: str) -> Policy:
-    """A name among the policies, or the path of a file. Keys left out keep their shipped values."""
-    is_file = name.endswith(".toml")
-    path = expanded(name) if is_file else find(home, f"policies/{name}.toml")
-    if not path.is_file():
-        folders = shipped("policies"), home.config / "policies"
-        known = sorted({file.stem for folder in folders for file in folder.glob("*.toml")})
-        raise UsageError(f"There is no policy '{name}'. Use {', '.join(known)} or a .toml file.")
-    layers = [shipped("policies/default.toml"), find(home, "policies/default.toml")]
-    layers += [] if is_file else [shipped(f"policies/{name}.toml")]
-    values: dict[str, object] = {}
-    for layer in filter(Path.is_file, [*layers, path]):
-        values |= read_toml(layer.read_bytes(), str(layer))
-        policy = checked(Policy, values, str(layer))
-    return policy
+    return Plan(writer, reviewer, *choose_policy(genome, home, options.policy))
 
 
 def public_name(choice: ModelChoice) -> str:

@@ -10,7 +10,7 @@ from kgbot.forges.protocol import PullState
 from kgbot.jobs.crew import Crew
 from kgbot.jobs.landing import Landing, land, render_on
 from kgbot.jobs.pending import Candidate, survey
-from kgbot.jobs.plan import load_policy
+from kgbot.jobs.policies import load_policy
 from kgbot.jobs.records import Work, work_key
 from kgbot.jobs.workspace import Workspace
 from kgbot.wiki.source import Source

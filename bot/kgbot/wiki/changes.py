@@ -17,6 +17,8 @@ class ChangeKind(StrEnum):
     """Links, tags or marks, and no word of prose."""
     DEPOSIT = "deposit"
     """Only a new note among the captured sources."""
+    CONFLICT = "conflict"
+    """A new conflict page, which always waits for a person."""
     OTHER = "other"
 
 

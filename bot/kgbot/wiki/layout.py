@@ -25,6 +25,7 @@ class Layout:
     index_sections: Mapping[PageType, str]
     related_heading: str
     sources_heading: str
+    history_heading: str
     required_keys: tuple[str, ...]
     types: frozenset[str]
     maturities: frozenset[str]
@@ -71,6 +72,7 @@ GENOME = Layout(
     },
     related_heading="Related",
     sources_heading="Sources",
+    history_heading="History",
     required_keys=("title", "type", "domain", "tags", "maturity", "last_updated", "private"),
     types=frozenset({"source", "entity", "concept", "query", "conflict", "private"}),
     maturities=frozenset({"draft", "stable", "deprecated"}),

@@ -13,6 +13,8 @@ from kgbot.wiki.statement import Citation, footnote_labels
 FORMAT = 1
 """The version of pages and footnotes, which every page that kgbot starts records."""
 
+INFERRED = "^[inferred]"
+
 
 @dataclass(frozen=True)
 class Lines:
@@ -63,6 +65,10 @@ class Written:
         # kgbot writes no web links, so one here is a person's, and would be lost with it.
         has_web_link = self.form is not Form.CODE and links_to_web(self.raw)
         return bool(self.labels) and self.labels == expected and not has_web_link
+
+    @property
+    def is_inferred(self) -> bool:
+        return self.form is not Form.CODE and INFERRED in self.raw
 
     @property
     def is_public(self) -> bool:
