@@ -8,7 +8,7 @@ from kgbot.config.home import Home
 from kgbot.evidence.wording import check_wording
 from kgbot.gate import decide as gate
 from kgbot.gate.decision import Action, Status
-from kgbot.gate.facts import Facts, FileChange
+from kgbot.gate.facts import Account, Facts, FileChange
 from kgbot.gate.verdict import Judge, Judgement, Ruling, Verdict
 from kgbot.jobs.policies import load_policy
 from kgbot.wiki.changes import ChangeKind, Conflict, Retire
@@ -50,7 +50,7 @@ def facts_for(head, base=BASE, source=tank, **changed):
     hashes = {filed.path: filed.source.hash for filed in (source, pump)}
     literal = check_wording(pages, sources)
     return replace(
-        Facts(True, files, base, head, "garden", sources, hashes, literal, verdict, 0, ()),
+        Facts(True, files, base, head, "garden", sources, hashes, literal, verdict, Account()),
         **changed,
     )
 
@@ -241,8 +241,8 @@ def test_removing_a_true_statement_of_the_bots_needs_a_judgement():
 
 def test_the_writers_account_can_add_a_hold():
     conflict = Conflict("A pump lifts water.", OLD, tank.quotes(1).citations)
-    assert failing(facts_for(HEAD, reported_conflicts=(conflict,))) == {"conflicts"}
-    assert failing(facts_for(HEAD, dropped=2)) == {"coverage"}
+    assert failing(facts_for(HEAD, account=Account(conflicts=(conflict,)))) == {"conflicts"}
+    assert failing(facts_for(HEAD, account=Account(dropped=2))) == {"coverage"}
 
 
 def test_a_page_with_no_statement_is_held():

@@ -1,6 +1,6 @@
 """Every key of `config.toml` and of a genome's `kgbot.toml`."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -35,6 +35,7 @@ class GenomeConfig(Table):
     private: bool = False
     writer: str | None = None
     reviewer: str | None = None
+    entailment: str | None = None
     policy: str | None = None
 
 
@@ -46,6 +47,12 @@ class Config(Table):
     genomes: dict[str, GenomeConfig] = Field(default_factory=dict)
 
 
+class ValidationConfig(Table):
+    script: str = Field(min_length=1)
+    """A path in the repository. The script is taken from the base, never from the change."""
+    timeout_seconds: float = Field(default=60, gt=0, le=3600)
+
+
 class GenomeFile(Table):
     """A genome's committed `kgbot.toml`. Anyone who can push edits it, so it names no endpoint."""
 
@@ -55,3 +62,6 @@ class GenomeFile(Table):
     private: bool = False
     writer: Literal["extractive"] | None = None
     ignore: list[str] = Field(default_factory=list)
+    policy: Any = None
+    """A shipped policy's name, or a table of policy keys. It can only tighten the operator's."""
+    validation: ValidationConfig | None = None

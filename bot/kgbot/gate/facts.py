@@ -1,11 +1,13 @@
 """All that the gate knows, gathered beforehand from the base and head commits."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
+from kgbot.gate.decision import Finding
 from kgbot.gate.verdict import Verdict
 from kgbot.wiki.changes import ChangeKind, Conflict
+from kgbot.wiki.deposits import is_captured
 from kgbot.wiki.diff import PageChange, changed_pages
 from kgbot.wiki.layout import Layout
 from kgbot.wiki.page import Written
@@ -22,6 +24,27 @@ class FileChange:
     new_mode: str | None
     is_filtered: bool = False
     """Whether `.gitattributes` gives it a filter, which kgbot's commits do not pass through."""
+    is_ciphertext: bool = False
+    """Whether its new content starts as git-crypt's does."""
+    new_size: int = 0
+
+
+@dataclass(frozen=True)
+class Validation:
+    """How the genome's own script ended."""
+
+    script: str
+    """Empty where none is configured."""
+    passed: bool
+    detail: str
+
+
+@dataclass(frozen=True)
+class Account:
+    """What kgbot's own writer reports. It is in no commit, so it can add a hold but lift none."""
+
+    dropped: int = 0
+    conflicts: tuple[Conflict, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -36,11 +59,23 @@ class Facts:
     """Every cited source that could be read, from the base commit."""
     source_hashes: Mapping[str, str]
     literal_faults: Mapping[str, tuple[str, ...]]
-    """By `PageChange.key`. A statement that is missing here was not checked."""
+    """By `PageChange.key`. A paraphrase that is missing here was not checked."""
     verdict: Verdict | None
-    dropped: int
-    reported_conflicts: tuple[Conflict, ...]
-    """These two are not in the commits, so they can add a hold but never lift one."""
+    account: Account | None
+    """`None` for somebody else's commit."""
+    run_ons: frozenset[str] = frozenset()
+    """The keys of statements in which several sentences share their footnotes."""
+    others: Mapping[str, tuple[str, str]] = field(default_factory=dict)
+    """Both texts of each changed public file outside the wiki, unless it is too large to read."""
+    messages: tuple[str, ...] = ()
+    """Of the commits between base and head."""
+    interim: tuple[tuple[str, str], ...] = ()
+    """Paths and texts that only those commits have. A merge publishes them all the same."""
+    interim_files: tuple[FileChange, ...] = ()
+    credentials: tuple[Finding, ...] | None = None
+    """`None` if nothing was scanned."""
+    validation: Validation | None = None
+    """`None` if the script was not run."""
 
     @property
     def layout(self) -> Layout:
@@ -54,19 +89,21 @@ class Facts:
         return ((change, statement) for change in self.pages for statement in change.added)
 
     def versions(self, path: str) -> tuple[str, str]:
-        return self.before.texts.get(path, ""), self.after.texts.get(path, "")
+        in_wiki = self.before.texts.get(path, ""), self.after.texts.get(path, "")
+        return self.others.get(path, in_wiki)
 
-    @property
+    @cached_property
     def kind(self) -> ChangeKind:
-        captured = f"{self.layout.raw}/captured/"
-        if self.files and all(f.path.startswith(captured) and not f.old_mode for f in self.files):
+        """It only chooses the table of rules, each of which proves what it needs for itself."""
+        if self.files and all(
+            is_captured(self.layout, f.path) and not f.old_mode for f in self.files
+        ):
             return ChangeKind.DEPOSIT
-        hashes = (
-            [page.frontmatter.text("source_hash") for page in (change.old, change.new)]
-            for change in self.pages
-        )
-        if any(new and new != old for old, new in hashes) or any(self.added()):
+        if self.pages and all(c.before is None and c.entry.type == "conflict" for c in self.pages):
+            return ChangeKind.CONFLICT
+        if any(change.added or change.edited_source for change in self.pages):
             return ChangeKind.INGEST
-        if self.pages and not any(change.removed for change in self.pages):
-            return ChangeKind.UPKEEP
-        return ChangeKind.OTHER
+        if any(change.removed for change in self.pages):
+            return ChangeKind.OTHER
+        is_indexed = any(file.path == self.layout.index for file in self.files)
+        return ChangeKind.UPKEEP if self.pages or is_indexed else ChangeKind.OTHER

@@ -44,7 +44,7 @@ def nothing_is_contradicted(facts: Facts, policy: Policy) -> Iterator[Finding]:
                 f"{excerpt(statement.words)} contradicts the page. {judgement.reason} {_CHOOSE}"
             )
             yield Finding(change.path, message, statement.line)
-    for conflict in facts.reported_conflicts:
+    for conflict in facts.account.conflicts if facts.account else ():
         said = excerpt(" ".join(citation.quotation for citation in conflict.citations))
         other = excerpt(conflict.statement) if conflict.statement else "the wiki"
         message = (
@@ -55,9 +55,9 @@ def nothing_is_contradicted(facts: Facts, policy: Policy) -> Iterator[Finding]:
 
 def little_was_dropped(facts: Facts, policy: Policy) -> Iterator[Finding]:
     """A merge marks the source as done, so what was lost would never be tried again."""
-    kept = sum(len(change.added) for change in facts.pages)
-    if facts.dropped > policy.max_dropped_share * (kept + facts.dropped):
-        message = f"{facts.dropped} of {kept + facts.dropped} statements were dropped as disputed."
+    kept, dropped = len(list(facts.added())), facts.account.dropped if facts.account else 0
+    if dropped > policy.max_dropped_share * (kept + dropped):
+        message = f"{dropped} of {kept + dropped} statements were dropped as disputed."
         yield Finding("", f"{message} Read what is left, or use a more capable writer.")
     if not kept and any(change.before is None for change in facts.pages):
         yield Finding("", "The change starts a page but adds no statement.")

@@ -37,6 +37,8 @@ class Judgement:
     """For a contradiction, the `Neighbour.key` of the other statement, where that is known."""
     entailed: bool = False
     """Whether an entailment model that knows its language found it in its quotations."""
+    outdates: str = ""
+    """The `Neighbour.key` of a statement of which this one gives a later value."""
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """Gathers the gate's facts from two commits."""
 
-from kgbot.evidence.wording import check_wording
-from kgbot.gate.facts import Facts, FileChange
+from kgbot.evidence.wording import check_wording, run_ons
+from kgbot.gate.facts import Account, Facts, FileChange
 from kgbot.gate.verdict import Verdict
 from kgbot.jobs.library import Library
 from kgbot.jobs.workspace import Workspace
@@ -15,7 +15,7 @@ def gather_facts(
     base: str,
     head: str,
     verdict: Verdict | None,
-    changes: ChangeSet,
+    changes: ChangeSet | None,
 ) -> Facts:
     commits = workspace.commits
     before, after = commits.snapshot(base), commits.snapshot(head)
@@ -36,6 +36,11 @@ def gather_facts(
         source_hashes={path: tree[path].id for path in sources.documents},
         literal_faults=check_wording(pages, sources),
         verdict=verdict,
-        dropped=sum(setback.dropped for setback in changes.setbacks),
-        reported_conflicts=tuple(e for e in changes.edits if isinstance(e, Conflict)),
+        account=changes and _account(changes),
+        run_ons=run_ons(pages, sources),
     )
+
+
+def _account(changes: ChangeSet) -> Account:
+    conflicts = tuple(edit for edit in changes.edits if isinstance(edit, Conflict))
+    return Account(sum(setback.dropped for setback in changes.setbacks), conflicts)

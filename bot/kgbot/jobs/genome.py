@@ -42,7 +42,8 @@ class Genome:
             )
 
 
-def open_genome(name_or_path: str, config: Config, home: Home) -> Genome:
+def open_genome(name_or_path: str, config: Config, home: Home, at: str | None = None) -> Genome:
+    """With `at`, that revision is the base, so a checkout without branches will do."""
     named = config.genomes.get(name_or_path)
     if named and _REMOTE.match(named.repo):
         raise UsageError(
@@ -63,10 +64,10 @@ def open_genome(name_or_path: str, config: Config, home: Home) -> Genome:
     # A genome is no less private for being called by its path, or by a second name.
     same = [entry for entry in config.genomes.values() if _is_same(git, _location(entry, home))]
     registered = named or next(iter(same), GenomeConfig(repo=str(path)))
-    base = _base_branch(git, registered.base)
-    settings = _read_settings(git, base)
+    base = _base_branch(git, registered.base) if at is None else commit_of(git, at, "--base")
+    settings = settings_at(git, _revision(base))
     private = is_marked_private(git, base) or any(entry.private for entry in (registered, *same))
-    index = read_frontmatter(decode(_committed(git, base, GENOME.index)))
+    index = read_frontmatter(decode(_committed(git, _revision(base), GENOME.index)))
     name = settings.name or index.text("domain") or git.directory.name.removesuffix(".git")
     sensitivity = Sensitivity.CONFIDENTIAL if private else Sensitivity.ORDINARY
     return Genome(visible(name), git, base, GENOME, registered, settings, sensitivity)
@@ -76,16 +77,34 @@ def is_marked_private(git: Git, base: str) -> bool:
     """Marking counts as soon as it is saved. Unmarking has to be committed."""
     saved = git.directory / SETTINGS_FILE
     text = saved.read_bytes().replace(b"\0", b"") if saved.is_file() else b""
-    return _read_settings(git, base).private or bool(_MARKED.search(text))
+    return settings_at(git, _revision(base)).private or bool(_MARKED.search(text))
 
 
-def _read_settings(git: Git, base: str) -> GenomeFile:
-    name = f"{git.directory / SETTINGS_FILE}, as committed on {base}"
-    return checked(GenomeFile, read_toml(_committed(git, base, SETTINGS_FILE), name), name)
+def commit_of(git: Git, revision: str, option: str) -> str:
+    try:
+        commit = None if revision.startswith(("-", "^")) else git.resolve(revision)
+    except GitError:
+        commit = None
+    if commit is None:
+        raise UsageError(
+            f"{option} '{revision}' is no commit in {git.directory}. Fetch it, or give a branch, "
+            "tag or commit ID that is there."
+        )
+    return commit
 
 
-def _committed(git: Git, base: str, path: str) -> bytes:
-    listed = git.text("ls-tree", f"refs/heads/{base}", "--", path).split()
+def _revision(base: str) -> str:
+    """A tag of the same name must not be taken for the branch."""
+    return base if re.fullmatch("[0-9a-f]{40,64}", base) else f"refs/heads/{base}"
+
+
+def settings_at(git: Git, commit: str) -> GenomeFile:
+    name = f"{git.directory / SETTINGS_FILE}, as committed on {commit.removeprefix('refs/heads/')}"
+    return checked(GenomeFile, read_toml(_committed(git, commit, SETTINGS_FILE), name), name)
+
+
+def _committed(git: Git, commit: str, path: str) -> bytes:
+    listed = git.text("ls-tree", commit, "--", path).split()
     return git.run("cat-file", "blob", listed[2]) if listed[1:2] == ["blob"] else b""
 
 

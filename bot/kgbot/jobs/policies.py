@@ -5,15 +5,38 @@ from pathlib import Path
 from kgbot.config.assets import find, shipped
 from kgbot.config.home import Home, expanded
 from kgbot.config.load import checked, read_toml
+from kgbot.config.schema import GenomeFile
 from kgbot.errors import UsageError
 from kgbot.gate.policy import Policy
-from kgbot.jobs.genome import Genome
+from kgbot.jobs.genome import SETTINGS_FILE, Genome, settings_at
+from kgbot.jobs.workspace import Workspace
 
 
 def choose_policy(genome: Genome, home: Home, option: str | None) -> tuple[str, Policy]:
     name = option or genome.registered.policy or "default"
     name = str(expanded(name).absolute()) if name.endswith(".toml") else name
-    return name, load_policy(home, name)
+    return name, _tightened(load_policy(home, name), genome.settings, home)
+
+
+def tightened(policy: Policy, workspace: Workspace, base: str, home: Home) -> Policy:
+    """With what the genome's own settings ask for on `base`, which a run may have seen move."""
+    return _tightened(policy, settings_at(workspace.genome.git, base), home)
+
+
+def _tightened(policy: Policy, settings: GenomeFile, home: Home) -> Policy:
+    """Whoever can push edits these settings, so they name no file and loosen nothing."""
+    wanted = settings.policy
+    if wanted is None:
+        return policy
+    keys = dict(wanted) if isinstance(wanted, dict) else {"name": wanted}
+    name = keys.pop("name", None)
+    known = sorted(file.stem for file in shipped("policies").glob("*.toml"))
+    if name is not None and name not in known:
+        raise UsageError(
+            f"{SETTINGS_FILE}: policy must be one of {', '.join(known)}, or a table of its keys."
+        )
+    policy = policy.and_also(load_policy(home, name)) if name else policy
+    return policy.and_also(checked(Policy, dict(policy) | keys, f"{SETTINGS_FILE}, [policy]"))
 
 
 def load_policy(home: Home, name: str) -> Policy:

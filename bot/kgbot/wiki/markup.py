@@ -10,7 +10,7 @@ import unicodedata
 from collections.abc import Iterator
 
 _CODE_SPAN = r"(?P<ticks>`++)(?P<code>.+?)(?<!`)(?P=ticks)(?!`)"
-_SPANS = re.compile(rf"(?<!`){_CODE_SPAN}", re.DOTALL)
+CODE_SPANS = re.compile(rf"(?<!`){_CODE_SPAN}", re.DOTALL)
 INLINE = re.compile(
     r"\\(?P<escaped>[!-/:-@\[-`{-~])"
     rf"|{_CODE_SPAN}|`+"
@@ -48,7 +48,7 @@ def visible(text: str) -> str:
 def spans(plain: str) -> Iterator[tuple[str, bool]]:
     """Each stretch of plain text, and whether it is code."""
     position = 0
-    for match in _SPANS.finditer(plain):
+    for match in CODE_SPANS.finditer(plain):
         yield plain[position : match.start()], False
         yield _unpadded(match["code"]), True
         position = match.end()
