@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Protocol, Self, assert_never
 
 from kgbot.errors import UsageError
+from kgbot.models.entailment import Entailer, SandboxedEntailer, describe_entailer
 from kgbot.models.protocol import Model, Reply, Request
 from kgbot.models.routing import require_route
 from kgbot.models.spec import Backend, ModelChoice
@@ -44,6 +45,7 @@ class ModelPool:
         self._transport = transport
         self._models: dict[ModelChoice, _CheckableModel] = {}
         self._card: Card | None = None
+        self._entailers: dict[ModelChoice, SandboxedEntailer] = {}
 
     def __enter__(self) -> Self:
         return self
@@ -55,8 +57,21 @@ class ModelPool:
         """Finds what is missing, such as a key or a file, but sends and loads nothing."""
         return _Routed(choice, self._model(choice))
 
+    def open_entailer(self, choice: ModelChoice) -> Entailer:
+        """Downloads what is missing, but loads nothing. It is in-process, so it may see any text."""
+        if choice.backend is not Backend.ENTAILMENT:
+            raise UsageError(
+                f"'{choice.name}' is not an entailment model, and this job needs one. "
+                "Choose entailment, entailment:OWNER/NAME or entailment:./FOLDER."
+            )
+        if choice not in self._entailers:
+            self._entailers[choice] = SandboxedEntailer(choice, self._mechanism)
+        return self._entailers[choice]
+
     def check(self, choice: ModelChoice) -> str:
         """One line that describes a reachable model, without a paid call."""
+        if choice.backend is Backend.ENTAILMENT:
+            return f"{describe_entailer(choice)}; needs no language model"
         if not choice.is_language_model:
             return f"{choice.backend}, which needs no language model"
         where = "local" if choice.local else f"not local, because {choice.cloud_because}"
@@ -65,6 +80,8 @@ class ModelPool:
     def close(self) -> None:
         for model in self._models.values():
             model.close()
+        for entailer in self._entailers.values():
+            entailer.close()
 
     def _model(self, choice: ModelChoice) -> _CheckableModel:
         if choice not in self._models:

@@ -11,8 +11,10 @@ from kgbot.errors import UsageError
 from kgbot.models.addresses import NotOwnAddress, own_addresses
 
 OLLAMA_URL = "http://127.0.0.1:11434/v1"
+DEFAULT_ENTAILER = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
 _FORMS = (
-    "extractive, rules, entailment, anthropic:MODEL, openai:MODEL[@BASE_URL], "
+    "extractive, rules, entailment[:OWNER/NAME or :FOLDER], anthropic:MODEL, "
+    "openai:MODEL[@BASE_URL], "
     "ollama:MODEL[@BASE_URL], llama:FILE.gguf or llama:hf:OWNER/REPO/FILE.gguf"
 )
 _PLAIN_WORD = re.compile(r"[\w.-]{1,40}")
@@ -40,7 +42,8 @@ class ModelChoice:
     local: bool
     config: ModelConfig
     model: str = ""
-    """The provider's name for it; for `llama`, the file, on disk or in `hub_repo`."""
+    """The provider's name for it; for `llama`, the file, on disk or in `hub_repo`; for
+    `entailment`, the folder, unless there is a `hub_repo`."""
     base_url: str = ""
     """Empty for a provider's own service."""
     hub_repo: str = ""
@@ -80,6 +83,8 @@ def is_ollama_cloud(model: str) -> bool:
 
 
 def _parse(name: str, config: ModelConfig) -> ModelChoice:
+    if config.spec == Backend.ENTAILMENT:
+        return ModelChoice(name, Backend.ENTAILMENT, True, config, hub_repo=DEFAULT_ENTAILER)
     if config.spec in _BUILT_IN:
         return ModelChoice(name, Backend(config.spec), local=True, config=config)
     if not config.spec.isprintable():
@@ -87,6 +92,8 @@ def _parse(name: str, config: ModelConfig) -> ModelChoice:
     kind, _, rest = config.spec.partition(":")
     if kind == Backend.LLAMA:
         return _in_process(ModelChoice(name, Backend.LLAMA, local=True, config=config), rest)
+    if kind == Backend.ENTAILMENT:
+        return _entailer(ModelChoice(name, Backend.ENTAILMENT, local=True, config=config), rest)
     if kind not in (Backend.ANTHROPIC, Backend.OPENAI, Backend.OLLAMA):
         raise _BadSpec(f"names no back end. Use one of {_FORMS}.")
     backend = Backend(kind)
@@ -112,6 +119,16 @@ def _in_process(choice: ModelChoice, place: str) -> ModelChoice:
     if len(parts) < 3 or not all(map(_HUB_NAME.fullmatch, parts)) or not place.endswith(".gguf"):
         raise _BadSpec("must have the form llama:hf:OWNER/REPO/FILE.gguf.")
     return replace(choice, hub_repo="/".join(parts[:2]), model="/".join(parts[2:]))
+
+
+def _entailer(choice: ModelChoice, place: str) -> ModelChoice:
+    """The form alone decides, so that what a spec means does not depend on the working folder."""
+    if not place or "://" in place:
+        raise _BadSpec("needs a model: entailment:OWNER/NAME or entailment:./FOLDER.")
+    parts = place.split("/")
+    if len(parts) == 2 and all(map(_HUB_NAME.fullmatch, parts)):
+        return replace(choice, hub_repo=place)
+    return replace(choice, model=place)
 
 
 def _checked_url(url: str) -> str:
