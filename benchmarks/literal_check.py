@@ -13,36 +13,41 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from kgbot.evidence.finding import find_evidence
 from kgbot.evidence.literal import literal_faults
+from kgbot.evidence.wording import sentences_in
+from kgbot.wiki.source import Document, Sentence
 
 Item = dict[str, Any]
-Evidence = tuple[list[str], list[str]]
+Check = Callable[[Item], list[str]]
 HALVES = {"even": slice(0, None, 2), "odd": slice(1, None, 2), "all": slice(None)}
 
 
-def cited(item: Item) -> list[str]:
-    return [item["source"][index] for index in item["evidence"]] or item["source"]
+def as_found(item: Item) -> list[str]:
+    """As in `kgbot eval claims`: each sentence against the evidence found for it, with no title.
+
+    A sentence for which none is found never reaches the check. It counts as rejected here.
+    """
+    source = (Sentence(n, text, text, f"L{n}") for n, text in enumerate(item["source"], 1))
+    document = Document("", "", tuple(source))
+    faults: list[str] = []
+    for statement in sentences_in(item["claim"]):
+        quotations = [sentence.plain for sentence in find_evidence(statement, document)]
+        faults += literal_faults(statement, quotations) if quotations else ["It has no evidence."]
+    return faults
 
 
-def title_as_context(item: Item) -> Evidence:
-    """What a run gives the check: quotations, with the source's title and date."""
-    return cited(item), [line for line in item["source"] if line.startswith("(meta data)")]
+def as_labelled(item: Item) -> list[str]:
+    """Against the sentences that the set's makers marked, with the source's title and date."""
+    quotations = [item["source"][index] for index in item["evidence"]] or item["source"]
+    context = [line for line in item["source"] if line.startswith("(meta data)")]
+    return list(literal_faults(item["claim"], quotations, context))
 
 
-def source_as_context(item: Item) -> Evidence:
-    """Names and dates may come from anywhere in the source."""
-    return cited(item), item["source"]
-
-
-def whole_source(item: Item) -> Evidence:
-    """As if the writer had cited everything. What fails here, no citation could have saved."""
-    return item["source"], []
-
-
-def measure(items: list[Item], evidence: Callable[[Item], Evidence], show: bool) -> str:
+def measure(items: list[Item], check: Check, show: bool) -> str:
     rejected: dict[bool, list[bool]] = {True: [], False: []}
     for item in items:
-        faults = literal_faults(item["claim"], *evidence(item))
+        faults = check(item)
         true = item["label"] == "supported"
         rejected[true].append(bool(faults))
         if show and true and faults:
@@ -68,10 +73,9 @@ def main() -> None:
         with file.open(encoding="utf-8") as lines:
             items = [json.loads(line) for line in lines][HALVES[arguments.half]]
         labelled = any(item["evidence"] for item in items)
-        settings = [title_as_context, source_as_context] if labelled else []
-        for evidence in [*settings, whole_source]:
-            name = evidence.__name__.replace("_", " ")
-            print(f"| {file.stem} | {name} | {measure(items, evidence, arguments.show)} |")
+        for check in [as_found, as_labelled] if labelled else [as_found]:
+            name = check.__name__.replace("_", " ")
+            print(f"| {file.stem} | {name} | {measure(items, check, arguments.show)} |")
 
 
 if __name__ == "__main__":

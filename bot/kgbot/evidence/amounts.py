@@ -3,7 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
+from itertools import product
 
+from kgbot.evidence.bounds import Bound, are_opposed, is_rounding, precision
 from kgbot.evidence.dates import Date
 from kgbot.evidence.numerals import IMPLIED
 from kgbot.evidence.quantities import Form, Quantity
@@ -18,13 +20,7 @@ _SAYS_NEGATIVE = vocabulary("""
     shrank deficit lower reduced overdrawn
 """)
 
-_OPPOSITE_BOUNDS = (
-    {"at least", "at most"},
-    {"more than", "less than"},
-    {"more than", "fewer than"},
-    {"over", "under"},
-    {"above", "below"},
-)
+_LOOSEST_CONVERSION = Fraction(2, 100)
 _TURNS_A_BOUND = vocabulary("not no never cannot t unless only")
 
 _Key = str | tuple[str, Fraction]
@@ -65,17 +61,25 @@ class Amounts:
         spare = [quantity for quantity in self._quoted if used.isdisjoint(_keys(quantity))]
         same_sense = _TURNS_A_BOUND.isdisjoint(words ^ self._words)
         for quantity in dict.fromkeys(stated):
-            same = [q for key in _keys(quantity) for q in self._index.get(key, ())]
-            same = [other for other in same if _same_number(quantity, other)]
+            same = self._same(quantity)
+            rival = None if translated else self._displaced(quantity, same)
             if not same:
-                if not self._is_excused(quantity, spare, translated):
+                if not self._is_excused(quantity, spare, translated, displaces=bool(rival)):
                     yield f"The number {quantity.text} is not in the quotations."
             elif not any(self._agrees(quantity, other, words, translated) for other in same):
                 yield f"The quotations say {same[0].text}, not {quantity.text}."
             elif same_sense and all(_is_reversed(quantity, other) for other in same):
-                yield f'The quotations say "{_bound(same[0])}", not "{_bound(quantity)}".'
-            elif not translated and (rival := self._displaced(quantity, same)):
+                yield f'The quotations say "{same[0].bound_text}", not "{quantity.bound_text}".'
+            elif rival:
                 yield f"The quotations say {rival.text} in that place, not {quantity.text}."
+
+    def lacks(self, stated: Sequence[Quantity]) -> list[Quantity]:
+        """Those that the evidence has in no form and no place at all."""
+        return [q for q in stated if not self._same(q) and not self._is_part_of_date(q)]
+
+    def _same(self, ours: Quantity) -> list[Quantity]:
+        found = (other for key in _keys(ours) for other in self._index.get(key, ()))
+        return [other for other in found if _same_number(ours, other)]
 
     def _agrees(self, ours: Quantity, theirs: Quantity, words: set[str], translated: bool) -> bool:
         if ours.negative != theirs.negative and not translated:
@@ -96,17 +100,21 @@ class Amounts:
 
     def _displaced(self, ours: Quantity, same: list[Quantity]) -> Quantity | None:
         """A number from elsewhere in the quotation, put between the words of another."""
-        if ours.form is not Form.FIGURE:
-            return None
         place = _place(ours)
         for other in same:
             if _place(other)[:2] == place[:2] or (place[2] and _place(other)[2:] == place[2:]):
                 return None
-        if sum(word.isalpha() for word in place) < 3:
+        if sum(word.isalpha() for word in place) < (3 if same else 2):
             return None
         return next((other for other in self._quoted if _place(other) == place), None)
 
-    def _is_excused(self, ours: Quantity, spare: list[Quantity], translated: bool) -> bool:
+    def _is_excused(
+        self, ours: Quantity, spare: list[Quantity], translated: bool, *, displaces: bool
+    ) -> bool:
+        if any(_rounds(ours, other) for other in self._quoted):
+            return True
+        if displaces:
+            return False
         if self._is_part_of_date(ours) or any(_same_name(ours, other) for other in self._around):
             return True
         small = all(value <= _LARGEST_COUNT for value in ours.values) and ours.digits.isdecimal()
@@ -168,14 +176,28 @@ def _is_noun(word: str) -> bool:
     return word.isalpha() and word.casefold() not in FUNCTION_WORDS
 
 
-def _bound(quantity: Quantity) -> str:
-    near, far = (word.casefold() for word in quantity.before)
-    return f"{far} {near}" if near in ("than", "least", "most") else near
-
-
 def _is_reversed(ours: Quantity, theirs: Quantity) -> bool:
-    opposite = {_bound(ours), _bound(theirs)} in _OPPOSITE_BOUNDS
-    return opposite and ours.after[0] == theirs.after[0]
+    same_thing = ours.after[0] in theirs.after or "or" in (ours.after[0], theirs.after[0])
+    return are_opposed(ours.bound, theirs.bound) and same_thing
+
+
+def _rounds(ours: Quantity, theirs: Quantity) -> bool:
+    """Whether ours is an honest estimate of theirs, or the same measure in another unit."""
+    if theirs.bound not in (Bound.NONE, Bound.EXACTLY, Bound.ABOUT):
+        return False
+    mine, other = ours.unit or Unit(""), theirs.unit or Unit("")
+    if ours.unit == PERCENT and not theirs.digits:
+        other = Unit(PERCENT.dimension, Fraction(100))
+    if mine.dimension != other.dimension or ours.negative != theirs.negative:
+        return False
+    for value, given in product(ours.values, theirs.values):
+        exact = given * other.size / mine.size
+        step = min(precision(value), Fraction(10)) if _is_year(ours) else precision(value)
+        if mine != other and abs(exact - value) <= min(value * _LOOSEST_CONVERSION, step / 2):
+            return True
+        if is_rounding(value, ours.bound, exact, step):
+            return True
+    return False
 
 
 def _is_count(quantity: Quantity) -> bool:

@@ -25,8 +25,11 @@ _CONJUNCTIONS = vocabulary("""
     and but because while whereas although though if when whenever unless which so however since
     aber sondern und weil wenn mais et pero но 但
 """)
+_CONDITIONS = vocabulary("if when whenever unless until without otherwise before")
 _NOT_A_DENIAL = vocabulary("only just merely matter doubt least nur")
 _COMPARATIVES = vocabulary("more less fewer later earlier greater")
+_ALL_BUT = vocabulary("almost nearly virtually practically")
+_CONFINES = markers.EXCLUSIVE - {"single", "exactly", "just", "alone"}
 _DUTY_VERBS = vocabulary("need needs have has had")
 # What a cell's "No" denies is in its column header, which is not in the row.
 _ANSWER_CELL = re.compile(r"(?<=\| )(?:no|none|n/a)(?= \||$)", re.IGNORECASE)
@@ -52,17 +55,22 @@ class Clause:
     reaches: tuple[Marker, ...]
     hedged_denial: bool
     """It has a negation of unclear scope, or may lie in the scope of an earlier clause's."""
+    is_conditional: bool = False
+    """Its sentence has a condition, which a writer may turn round together with the outcome."""
 
 
 def read_clauses(text: str, language: str, first_sentence: int = 0) -> list[Clause]:
     clauses: list[Clause] = []
+    conditional: set[int] = set()
     text = uncontract(_ANSWER_CELL.sub("absent", text))
     for sentence, link, tokens in _split(_asides_last(tokenise(text))):
         clause = _read(first_sentence + sentence, tokens, language)
         if clauses and clauses[-1].sentence == clause.sentence:
             clause = _continued(clauses[-1], clause, link, tokens)
+        if link in _CONDITIONS or not clause.words.isdisjoint(_CONDITIONS):
+            conditional.add(clause.sentence)
         clauses.append(clause)
-    return clauses
+    return [replace(clause, is_conditional=clause.sentence in conditional) for clause in clauses]
 
 
 def _split(tokens: list[Token]) -> Iterator[tuple[int, str, list[Token]]]:
@@ -74,7 +82,8 @@ def _split(tokens: list[Token]) -> Iterator[tuple[int, str, list[Token]]]:
             in_code ^= folded_at(tokens, index - 1) != "`"
             continue
         touches = index + 1 < len(tokens) and tokens[index + 1].start == token.end
-        stop = token.text in _STOPS and not (touches and token.text.isascii())
+        inside = touches and token.text.isascii() and tokens[index + 1].text != '"'
+        stop = token.text in _STOPS and not inside
         pause = token.text in _PAUSES or token.folded in _CONJUNCTIONS
         pause = pause or (token.text == "-" and not touches)
         if ((stop or pause) and not in_code) or len(clause) == _LONGEST_CLAUSE:
@@ -127,7 +136,7 @@ def _read(sentence: int, tokens: list[Token], language: str) -> Clause:
     stems = {
         i: stem(bases.get(i, word))
         for i, word in enumerate(words)
-        if i not in marked and word not in FUNCTION_WORDS
+        if i not in marked and word not in FUNCTION_WORDS and word not in _ALL_BUT
     }
 
     def head(index: int) -> str:
@@ -140,14 +149,14 @@ def _read(sentence: int, tokens: list[Token], language: str) -> Clause:
     for index in modals:
         # "With no" opens a phrase of its own, and "no tool" denies all that follows.
         wide = {i for i in negators if i < index and "with" not in (words[i][:4], words[i - 1])}
-        near = {i for i in negators if 0 < i - index <= 2}
+        near = {i for i in negators if 0 < i - index <= 2 and words[i] != "non"}
         if words[index] not in AUXILIARIES - _DUTY_VERBS:
             near |= {i for i in wide if index - i <= 3}
         kinds = _force(words, index, bool(near), bool(near or wide))
         forces.append(Marker(_phrase(words, index, near), head(index), kinds))
         if near and words[index] in markers.LIFTED_BY_NEGATION | {"optional"}:
             negators, hedged = negators - near - {index}, True
-    reaches = [Marker(words[i], head(i), _reach(words[i])) for i in quantifiers]
+    reaches = [_reach(words, i, head(i)) for i in quantifiers]
     verb = next((i for i, word in enumerate(words) if word in AUXILIARIES), 1)
     return Clause(
         sentence=sentence,
@@ -163,6 +172,8 @@ def _read(sentence: int, tokens: list[Token], language: str) -> Clause:
 
 def _denies(tokens: list[Token], index: int, language: str) -> bool:
     token, following = tokens[index], folded_at(tokens, index + 1)
+    if token.folded in markers.FAILS:
+        return following == "to"
     if token.text == "`" or not markers.is_negator(token.folded, language):
         return False
     if token.text == "None":
@@ -207,10 +218,14 @@ def _is_quantifier(tokens: list[Token], index: int) -> bool:
     return word in markers.REACHES or word in markers.VAGUE_REACHES
 
 
-def _reach(word: str) -> frozenset[Force | Reach]:
-    return frozenset(
-        [markers.REACHES[word]] if word in markers.REACHES else [Reach.SOME, Reach.MOST]
-    )
+def _reach(words: list[str], index: int, head: str) -> Marker:
+    word, before = words[index], words[index - 1] if index else ""
+    kind = markers.REACHES.get(word)
+    if kind is Reach.ALL and before in _ALL_BUT:
+        return Marker(f"{before} {word}", head, frozenset({Reach.MOST}))
+    if (before, word) == ("a", "few") or word == "occasionally":
+        return Marker(word, head, frozenset({Reach.SOME, Reach.FEW}))
+    return Marker(word, head, frozenset([kind] if kind else [Reach.SOME, Reach.MOST]))
 
 
 def _force(
@@ -225,7 +240,7 @@ def _force(
             return frozenset({Force.MUST})
         # "May not", "may only", "may be up to" and "no tool may" can each forbid.
         capped = not {("up", "to"), ("at", "most")}.isdisjoint(pairwise(words))
-        if clause_denied or capped or not markers.EXCLUSIVE.isdisjoint(words):
+        if clause_denied or capped or not _CONFINES.isdisjoint(words):
             return frozenset({Force.MUST, Force.MAY})
     return frozenset({force})
 

@@ -5,22 +5,28 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from kgbot.evidence.numerals import ORDINALS
-from kgbot.evidence.words import UNSPACED
+from kgbot.evidence.numerals import ORDINALS, han
+from kgbot.evidence.words import UNSPACED, tokenise
 
 _MONTH_NAMES = (
-    "january jan januar janvier enero gennaio janeiro januari января январе январь",
-    "february feb februar février febrero febbraio fevereiro februari февраля феврале февраль",
-    "march mar märz mars marzo março maart марта марте март",
-    "april apr avril abril aprile апреля апреле апрель",
-    "may mai mayo maggio maio mei мая мае май",
-    "june jun juni juin junio giugno junho июня июне июнь",
-    "july jul juli juillet julio luglio julho июля июле июль",
-    "august aug août agosto augustus августа августе август",
-    "september sep sept septembre septiembre settembre setembro сентября сентябре сентябрь",
-    "october oct oktober octobre octubre ottobre outubro октября октябре октябрь",
-    "november nov novembre noviembre novembro ноября ноябре ноябрь",
-    "december dec dezember décembre diciembre dicembre dezembro декабря декабре декабрь",
+    "january jan januar janvier enero gennaio janeiro januari января январе январь "
+    "stycznia ocak يناير जनवरी січня",
+    "february feb februar février febrero febbraio fevereiro februari февраля феврале февраль "
+    "lutego şubat فبراير फरवरी лютого",
+    "march mar märz mars marzo março maart марта марте март marca mart مارس मार्च березня",
+    "april apr avril abril aprile апреля апреле апрель kwietnia nisan أبريل अप्रैल квітня",
+    "may mai mayo maggio maio mei мая мае май maja mayıs مايو मई травня",
+    "june jun juni juin junio giugno junho июня июне июнь czerwca haziran يونيو जून червня",
+    "july jul juli juillet julio luglio julho июля июле июль lipca temmuz يوليو जुलाई липня",
+    "august aug août agosto augustus августа августе август sierpnia ağustos أغسطس अगस्त серпня",
+    "september sep sept septembre septiembre settembre setembro сентября сентябре сентябрь "
+    "września eylül سبتمبر सितंबर вересня",
+    "october oct oktober octobre octubre ottobre outubro октября октябре октябрь "
+    "października ekim أكتوبر अक्टूबर жовтня",
+    "november nov novembre noviembre novembro ноября ноябре ноябрь "
+    "listopada kasım نوفمبر नवंबर листопада",
+    "december dec dezember décembre diciembre dicembre dezembro декабря декабре декабрь "
+    "grudnia aralık ديسمبر दिसंबर грудня",
 )
 _WEEKDAY_NAMES = (
     "monday montag lundi lunes lunedì понедельник 星期一 周一 月曜",
@@ -56,6 +62,8 @@ _NOTATIONS = tuple(
         rf"(?:(?:[.,]? |,|-| of | de )(?P<year>{_YEAR}){_END})?",
     )
 )
+_HAN_PART = "[〇零一二三四五六七八九十]{1,4}"
+_HAN_DATE = re.compile(rf"(?:{_HAN_PART}年)?{_HAN_PART}月(?:{_HAN_PART}[日号])?")
 _WEEKDAY = re.compile(rf"(?<!{_EDGE})({'|'.join(_WEEKDAYS)})s?(?!{_EDGE})", re.IGNORECASE)
 _SHORT_WEEKDAY = re.compile(rf"\b({'|'.join(_SHORT_WEEKDAYS)})(?:s|rs?)?\b")
 _LEADS_TO_MONTH = re.compile(
@@ -93,6 +101,7 @@ def split_dates(text: str) -> tuple[list[Date], str]:
             dates.append(Date(match[0], readings))
         return " _ " if readings else match[0]
 
+    text = _HAN_DATE.sub(lambda match: re.sub(_HAN_PART, _in_figures, match[0]), text)
     for notation in _NOTATIONS:
         text = notation.sub(take, text)
     return dates, text
@@ -160,6 +169,10 @@ def _means_month(match: re.Match[str], name: str, has_day: bool, has_year: bool)
         return True
     other_word = name in ("Mars", "Jan", "Julio", "Mayo", "Augustus") or name.isupper()
     return not other_word and bool(_LEADS_TO_MONTH.search(before))
+
+
+def _in_figures(match: re.Match[str]) -> str:
+    return str(han(tokenise(match[0]), 0)[0])
 
 
 def _day_number(text: str) -> int:

@@ -21,7 +21,9 @@ _PIECE = re.compile(r"\d+(?:\.\d+)+\w*|\w+|[<>=!~]=+|--|\S", re.ASCII)
 _PLAIN_NUMBER = re.compile(r"[-+]?[\d.,]+")
 
 
-def identifier_faults(statement: str, evidence: str) -> Iterator[str]:
+def address_faults(statement: str, evidence: str) -> Iterator[str]:
+    if not _ADDRESS.search(statement):
+        return
     known = {_address(match[0]) for match in _ADDRESS.finditer(evidence)}
     known |= {address.partition("/")[0] for address in known}
     pieces = _pieces(evidence.replace("`", " "))
@@ -31,6 +33,11 @@ def identifier_faults(statement: str, evidence: str) -> Iterator[str]:
         if address not in known and not bare:
             kind = "link" if match["link"] else "address"
             yield f"The {kind} {_unpunctuated(match[0])} is not in the quotations."
+
+
+def identifier_faults(statement: str, evidence: str) -> Iterator[str]:
+    yield from address_faults(statement, evidence)
+    pieces = _pieces(evidence.replace("`", " "))
     for code in dict.fromkeys(match[1].strip() for match in _SPAN.finditer(statement)):
         checked_elsewhere = _PLAIN_NUMBER.fullmatch(code) or _ADDRESS.fullmatch(code)
         if not checked_elsewhere and not _is_quoted(code, pieces):

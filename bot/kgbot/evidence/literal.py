@@ -18,6 +18,7 @@ from kgbot.evidence.dates import (
 from kgbot.evidence.identifiers import identifier_faults, without_addresses, without_identifiers
 from kgbot.evidence.languages import is_translation, language
 from kgbot.evidence.names import name_faults
+from kgbot.evidence.places import place_faults
 from kgbot.evidence.quantities import read_quantities
 from kgbot.evidence.stance import stance_faults
 from kgbot.evidence.words import normalise, tokenise
@@ -75,10 +76,13 @@ def _faults(statement: str, quotations: list[str], context: list[str]) -> Iterat
         return
     yield from weekday_faults(statement, evidence, dates)
     yield from name_faults(
-        tokenise(without_weekdays(prose)),
-        [tokenise(without_weekdays(split_dates(quotation)[1])) for quotation in quotations],
-        [tokenise(evidence)],
+        without_weekdays(prose),
+        [without_weekdays(split_dates(quotation)[1]) for quotation in quotations],
+        evidence,
         theirs,
+    )
+    yield from place_faults(
+        without_addresses(statement), [*map(without_addresses, quotations)], theirs
     )
     clauses: list[Clause] = []
     for quotation in quotations:

@@ -15,6 +15,7 @@ class Reach(Enum):
     ALL = "all"
     MOST = "most"
     SOME = "some"
+    FEW = "few"
     ONLY = "only"
 
 
@@ -46,6 +47,7 @@ DENYING = _stems("""
     eliminate lose neglect resist less fewer under below within limit maximum most too otherwise
     independent separate remain stay
 """)
+FAILS = vocabulary("fail fails failed failing")
 EXCLUSIVE = vocabulary("only solely exclusively just alone sole single exactly unless except until")
 # An "in" or a "dis" is seldom a negation, so those that are have to be listed.
 PREFIXED = {
@@ -64,15 +66,17 @@ FORCES = {
         Force.MUST: """
             must shall required mandatory obligatory compulsory obliged forbidden prohibited
             disallowed muss müssen doit doivent debe deben deve devono moet moeten должен должна
-            должны обязан 必须 必須 なければならない なければなりません يجب
+            должны обязан 必须 必須 musi muszą måste πρέπει なければならない
+            なければなりません يجب
         """,
         Force.SHOULD: """
             should ought recommended recommends recommend encouraged advised advisable discouraged
             sollte sollten devrait devraient debería deberían dovrebbe следует 应该 應該 应当 べき
+            powinien powinna powinny bör ينبغي
         """,
         Force.MAY: """
             may might can could optional optionally allowed permitted kann können darf dürfen peut
-            peuvent puede pueden può possono pode podem может могут можно 可以 يمكن
+            peuvent puede pueden può possono pode podem может могут можно 可以 يمكن może mogą μπορεί يجوز
         """,
     }.items()
     for word in vocabulary(listing)
@@ -97,12 +101,22 @@ HINTED_FORCES = {
 REACHES = {
     word: reach
     for reach, listing in {
-        Reach.ALL: "all every each always alle immer tous toutes toujours todos todas siempre "
-        "все всегда 所有",
-        Reach.MOST: "most usually mostly typically generally normally meisten",
-        Reach.SOME: "some several sometimes occasionally few rarely seldom einige manche manchmal "
-        "certains parfois algunos algunas некоторые иногда 一些",
-        Reach.ONLY: "only solely exclusively nur seulement только",
+        Reach.ALL: """
+            all every each always alle jeder jede jedes immer tous toutes chaque toujours todos
+            todas cada siempre tutti tutte sempre altijd wszyscy wszystkie zawsze все каждый всегда
+            所有 每 总是 すべて 全て 常に 모든 항상 كل جميع دائما सभी हमेशा
+        """,
+        Reach.MOST: """
+            most majority usually mostly typically generally normally meisten plupart mayoría
+            большинство 大多数 ほとんど 대부분 معظم अधिकांश
+        """,
+        Reach.SOME: """
+            some several sometimes occasionally einige manche manchmal certains certaines parfois
+            algunos algunas alcuni alcune alguns algumas sommige niektórzy niektóre некоторые иногда
+            一些 有些 一部 일부 بعض أحيانا कुछ
+        """,
+        Reach.FEW: "few rarely seldom wenige selten rarement pocos pocas редко",
+        Reach.ONLY: "only solely exclusively nur seulement sólo solamente tylko только فقط केवल",
     }.items()
     for word in vocabulary(listing)
 }

@@ -5,21 +5,30 @@ judge can tell whether that is right. So a strange name is a fault where it has 
 another, or where it is all that sets the statement apart from the quotation.
 """
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 
 from kgbot.evidence.languages import GERMAN
+from kgbot.evidence.lexicon import Lexicon
+from kgbot.evidence.numerals import ORDINALS
 from kgbot.evidence.openers import is_ordinary_opener
 from kgbot.evidence.units import named_unit
-from kgbot.evidence.words import FUNCTION_WORDS, Token, content, folded_at, stem, vocabulary
+from kgbot.evidence.words import (
+    FUNCTION_WORDS,
+    Token,
+    content,
+    folded_at,
+    stem,
+    tokenise,
+    vocabulary,
+)
 
 _OPENS = frozenset(".!?:|\"'([—–•*>。¿¡«")
 _PARTICLES = vocabulary("van von de der da di la le bin al - &")
 _TITLES = vocabulary("mr mrs ms dr prof sir st inc ltd jr")
 _GERMAN_BEFORE_NAME = vocabulary("in nach von aus bei und laut herr frau")
-_NATIONAL_ENDINGS = ("n", "an", "ean", "ian", "es", "ish", "ic")
-_LONGEST_ACRONYM = 6
+_DOTTED = re.compile(r"(?<![\w.])(?:[A-Z]\.){2,}")
 # Shares of the statement's other words that the evidence has too.
 _SIMILAR = 0.6
 _OTHERWISE_THE_SAME = 0.9
@@ -36,58 +45,24 @@ class _Name:
     """False for a lone capitalised word that opens a sentence or a cell."""
 
 
-class _Lexicon:
-    """Every way in which a text can be said to hold a word."""
-
-    def __init__(self, texts: Sequence[list[Token]]) -> None:
-        self._stems: set[str] = set()
-        initials: set[str] = set()
-        self._acronyms: set[str] = set()
-        for tokens in texts:
-            words = [token for token in tokens if token.is_word]
-            self._stems |= {stem(word.folded) for word in words}
-            self._stems |= {stem(a.folded + b.folded) for a, b in pairwise(words)}
-            self._acronyms |= {w.folded for w in words if w.text.isupper() and len(w.text) > 1}
-            for kept in (words, [word for word in words if word.folded not in FUNCTION_WORDS]):
-                initials.add("".join(word.folded[0] for word in kept))
-            initials.add("".join(c for w in words for c in w.text if c.isupper()).casefold())
-        self._letters = " ".join(sorted(initials))
-
-    def has(self, word: str) -> bool:
-        root, bare = stem(word), word.removesuffix("s")
-        if root in self._stems:
-            return True
-        if bare.isupper() and 1 < len(bare) <= _LONGEST_ACRONYM:
-            return stem(bare) in self._stems or bare.casefold() in self._letters
-        return any(
-            root + ending in self._stems or root.removesuffix(ending) in self._stems
-            for ending in _NATIONAL_ENDINGS
-        ) or any(
-            root.endswith(ours) and root.removesuffix(ours) + theirs in self._stems
-            for ours, theirs in (("ian", "a"), ("a", "ian"), ("es", "a"), ("a", "es"))
-        )
-
-    def lacks(self, name: _Name) -> list[str]:
-        initials = "".join(word[0] for word in name.words).casefold()
-        if initials in self._acronyms or stem("".join(name.words)) in self._stems:
-            return []
-        return [word for word in name.words if not self.has(word)]
-
-
 def name_faults(
-    statement: list[Token],
-    quotations: Sequence[list[Token]],
-    context: Sequence[list[Token]],
-    language: str,
+    text: str, quoted_texts: Sequence[str], evidence: str, language: str
 ) -> Iterator[str]:
-    known, stated = _Lexicon([*quotations, *context]), _Lexicon([statement])
+    """`evidence` is the quotations together with their context."""
+    statement, quotations = _words(text), [_words(quotation) for quotation in quoted_texts]
+    known, stated = Lexicon([*quotations, _words(evidence)]), Lexicon([statement])
     strange = {
-        name: lacking for name in _names(statement, language) if (lacking := known.lacks(name))
+        name: lacking
+        for name in _names(statement, language)
+        if (lacking := known.lacks(name.words))
     }
     if not strange:
         return
     unused = [
-        name for tokens in quotations for name in _names(tokens, language) if stated.lacks(name)
+        name
+        for tokens in quotations
+        for name in _names(tokens, language)
+        if stated.lacks(name.words)
     ]
     quoted = {root for tokens in quotations for root in content(tokens)}
     sentences = _sentences(statement)
@@ -96,6 +71,11 @@ def name_faults(
         likeness = len(others & quoted) / len(others) if others else 1.0
         if _is_fault(name, lacking, unused, likeness):
             yield f"The name {name.text} is not in the quotations."
+
+
+def _words(text: str) -> list[Token]:
+    """With "U.K." as the one word that it is."""
+    return tokenise(_DOTTED.sub(lambda match: match[0].replace(".", ""), text))
 
 
 def _is_fault(name: _Name, lacking: list[str], unused: list[_Name], likeness: float) -> bool:
@@ -153,6 +133,7 @@ def _is_capitalised(token: Token) -> bool:
         and not token.text.islower()
         and token.text.lower() != token.text
         and token.folded not in _TITLES
+        and token.folded not in ORDINALS
         and (token.folded not in FUNCTION_WORDS or token.text == "US")
         and not (token.text.isupper() and (named_unit(token.folded) or _is_emphasis(token)))
     )

@@ -22,13 +22,40 @@ ORDINALS = _counting(
     1,
 ) | {"thirtieth": 30}
 _OTHER_CARDINALS = {
-    "de": _counting("zwei drei vier fünf sechs sieben acht neun zehn elf zwölf", 2),
-    "fr": _counting("deux trois quatre cinq six sept huit neuf dix onze douze", 2),
-    "es": _counting("dos tres cuatro cinco seis siete ocho nueve diez once doce", 2),
-    "it": _counting("due tre quattro cinque sei sette otto nove dieci undici dodici", 2),
-    "pt": _counting("dois três quatro cinco seis sete oito nove dez onze doze", 2),
-    "nl": _counting("twee drie vier vijf zes zeven acht negen tien elf twaalf", 2),
-    "cyrillic": _counting("два три четыре пять шесть семь восемь девять десять", 2),
+    language: _counting(units, 2) | _counting(tens, 20, 10)
+    for language, (units, tens) in {
+        "de": (
+            "zwei drei vier fünf sechs sieben acht neun zehn elf zwölf dreizehn vierzehn fünfzehn",
+            "zwanzig dreissig vierzig fünfzig sechzig siebzig achtzig neunzig hundert",
+        ),
+        "fr": (
+            "deux trois quatre cinq six sept huit neuf dix onze douze treize quatorze quinze",
+            "vingt trente quarante cinquante soixante",
+        ),
+        "es": (
+            "dos tres cuatro cinco seis siete ocho nueve diez once doce trece catorce quince",
+            "veinte treinta cuarenta cincuenta sesenta setenta ochenta noventa cien",
+        ),
+        "it": (
+            "due tre quattro cinque sei sette otto nove dieci undici dodici",
+            "venti trenta quaranta cinquanta sessanta settanta ottanta novanta",
+        ),
+        "pt": (
+            "dois três quatro cinco seis sete oito nove dez onze doze",
+            "vinte trinta quarenta cinquenta sessenta setenta oitenta noventa cem",
+        ),
+        "nl": (
+            "twee drie vier vijf zes zeven acht negen tien elf twaalf",
+            "twintig dertig veertig vijftig zestig zeventig tachtig negentig honderd",
+        ),
+        "cyrillic": (
+            "два три четыре пять шесть семь восемь девять десять",
+            "двадцать тридцать сорок пятьдесят шестьдесят семьдесят восемьдесят девяносто сто",
+        ),
+    }.items()
+}
+DENOMINATORS = {"half": 2, "quarter": 4, "quarters": 4} | {
+    word + plural: value for word, value in ORDINALS.items() if value > 2 for plural in ("", "s")
 }
 IMPLIED = {
     word: Fraction(value)
@@ -47,22 +74,21 @@ SCALES = {
     for value, listing in {
         12: "dozen",
         100: "hundred",
-        10**3: "thousand k tausend mille mil тыс тысяч тысячи 천",
-        10**4: "만",
+        10**3: "thousand k tausend mille mil тыс тысяч тысячи ألف آلاف हज़ार हजार",
         10**5: "lakh lakhs लाख",
         10**6: "million millions mn mio millionen millón millones milione milioni milhão milhões "
-        "miljoen mln млн миллион миллиона миллионов",
+        "miljoen mln млн миллион миллиона миллионов مليون ملايين",
         10**7: "crore crores करोड़",
-        10**8: "억",
         10**9: "billion billions bn mrd milliarde milliarden milliard milliards miliardi miljard "
-        "bilhões млрд миллиард миллиарда миллиардов",
+        "bilhões млрд миллиард миллиарда миллиардов مليار",
         10**12: "trillion trillions tn billionen",
     }.items()
     for word in listing.split()
 }
 _HAN_DIGITS = _counting("零 一 二 三 四 五 六 七 八 九") | {"〇": 0, "两": 2, "兩": 2}
-_HAN_PLACES = {"十": 10, "百": 100, "千": 1000}
+_HAN_PLACES = {"十": 10, "百": 100, "千": 1000, "십": 10, "백": 100, "천": 1000}
 _HAN_GROUPS = {"万": 10**4, "萬": 10**4, "亿": 10**8, "億": 10**8, "兆": 10**12}
+_HAN_GROUPS |= {"만": 10**4, "억": 10**8}
 _GROUPED = re.compile(r"[1-9]\d{0,2}(?:(?:,\d\d)*(?:,\d{3})+|(?:\.\d{3})+)")
 _LONGEST_SPELLING = 24
 
@@ -93,6 +119,8 @@ def spelled(tokens: list[Token], start: int, language: str) -> tuple[Fraction, i
         return Fraction(_OTHER_CARDINALS[language][word]), start + 1
     if word in ORDINALS:
         return Fraction(ORDINALS[word]), start + 1
+    if _are_next(tokens, start, "half a") and folded_at(tokens, start + 2) in SCALES:
+        return Fraction(1, 2), start + 2
     if word not in _CARDINALS and word not in ("hundred", "thousand", "million", "dozen"):
         return None
     total, group, end = 0, 0, start
@@ -113,7 +141,13 @@ def spelled(tokens: list[Token], start: int, language: str) -> tuple[Fraction, i
         else:
             break
         end = index + 1
+    if not total and _are_next(tokens, end, "and a half"):
+        return group + Fraction(1, 2), end + 3
     return Fraction(total + group), end
+
+
+def _are_next(tokens: list[Token], start: int, phrase: str) -> bool:
+    return all(folded_at(tokens, at) == word for at, word in enumerate(phrase.split(), start))
 
 
 def is_han_scale(word: str) -> bool:
@@ -121,7 +155,7 @@ def is_han_scale(word: str) -> bool:
 
 
 def han(tokens: list[Token], start: int) -> tuple[Fraction, int]:
-    """Chinese and Japanese numbers, which mix freely with figures: 三百五十, 1億2000万."""
+    """Chinese, Japanese and Korean numbers, which mix freely with figures: 三百五十, 1億2000万."""
     total = group = digit = Fraction(0)
     end = start
     for token in tokens[start : start + _LONGEST_SPELLING]:

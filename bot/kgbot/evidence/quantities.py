@@ -6,6 +6,7 @@ from enum import Enum, auto
 from fractions import Fraction
 
 from kgbot.evidence import numerals
+from kgbot.evidence.bounds import Bound, read_bound
 from kgbot.evidence.languages import ENGLISH
 from kgbot.evidence.units import AFTERNOON, Unit, unit_after, unit_before
 from kgbot.evidence.words import Token, folded_at, tokenise, vocabulary
@@ -37,6 +38,8 @@ class Quantity:
     after: tuple[str, str]
     scale: int = 1
     negative: bool = False
+    bound: Bound = Bound.NONE
+    bound_text: str = ""
 
     @property
     def may_be_version(self) -> bool:
@@ -105,6 +108,7 @@ def _read(text: str, tokens: list[Token], start: int, language: str) -> tuple[Qu
         values |= {value + 12 for value in values if value < 12}
     negative = _is_negative(tokens, opening)
     opening -= negative
+    bound, bound_text = read_bound(tokens, opening, end)
     return Quantity(
         text=text[tokens[opening].start : tokens[end - 1].end],
         digits=digits,
@@ -115,6 +119,8 @@ def _read(text: str, tokens: list[Token], start: int, language: str) -> tuple[Qu
         after=_neighbours(tokens, range(end, end + 4)),
         scale=scale,
         negative=negative,
+        bound=bound,
+        bound_text=bound_text,
     ), end
 
 
@@ -149,7 +155,14 @@ def _as_range(low: Quantity, high: Quantity) -> tuple[Quantity, Quantity]:
 
 
 def _parts(tokens: list[Token], start: int, quantity: Quantity) -> list[Quantity]:
-    """The members of "1,2,3", and the value of "1/2"."""
+    """The members of "1,2,3", and the value of "1/2" and of "two thirds"."""
+    below = numerals.DENOMINATORS.get(quantity.after[0].casefold())
+    if below and quantity.form is Form.CARDINAL:
+        shares = frozenset(value / below for value in quantity.values)
+        return [
+            replace(quantity, digits="", values=shares),
+            replace(quantity, digits=str(below), values=frozenset({Fraction(below)})),
+        ]
     if not quantity.values and "," in quantity.digits:
         return [
             replace(

@@ -28,7 +28,7 @@ LETTER = rf"(?:[^\W\d_{UNSPACED}]|[{_MARKS}])"
 # Scripts without spaces are read a character at a time, except for the words that carry stance.
 _UNSPACED_WORDS = (
     "なければならない|なければなりません|ません|なかった|ない|べき|不过|不仅|不同|非常|未来|"
-    "必须|必須|应该|應該|应当|可以|所有|一些|ไม่"
+    "必须|必須|应该|應該|应当|可以|所有|一些|有些|一部|大多数|总是|すべて|全て|常に|ほとんど|ไม่"
 )
 _TOKEN = re.compile(rf"{_UNSPACED_WORDS}|\d+(?:[.,]\d+)*|{LETTER}+|\S")
 _TYPOGRAPHY = str.maketrans("‘’ʼ“”„−‐‑٫٬٪⁄", "'''\"\"\"---.,%/")
