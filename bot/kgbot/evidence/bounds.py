@@ -1,4 +1,4 @@
-"""Whether a number is given as a floor, a ceiling or an estimate, and what it may then stand for."""
+"""Whether a number is a floor, a ceiling or an estimate, and what it may then stand for."""
 
 from enum import Enum, auto
 from fractions import Fraction

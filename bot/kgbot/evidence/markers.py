@@ -66,8 +66,8 @@ FORCES = {
         Force.MUST: """
             must shall required mandatory obligatory compulsory obliged forbidden prohibited
             disallowed muss müssen doit doivent debe deben deve devono moet moeten должен должна
-            должны обязан 必须 必須 musi muszą måste πρέπει なければならない
-            なければなりません يجب
+            должны обязан 必须 必須 musi muszą måste πρέπει
+            なければならない なければなりません يجب
         """,
         Force.SHOULD: """
             should ought recommended recommends recommend encouraged advised advisable discouraged

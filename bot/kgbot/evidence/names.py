@@ -9,8 +9,8 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from kgbot.evidence.aliases import Aliases
 from kgbot.evidence.languages import GERMAN
-from kgbot.evidence.lexicon import Lexicon
 from kgbot.evidence.numerals import ORDINALS
 from kgbot.evidence.openers import is_ordinary_opener
 from kgbot.evidence.units import named_unit
@@ -50,7 +50,7 @@ def name_faults(
 ) -> Iterator[str]:
     """`evidence` is the quotations together with their context."""
     statement, quotations = _words(text), [_words(quotation) for quotation in quoted_texts]
-    known, stated = Lexicon([*quotations, _words(evidence)]), Lexicon([statement])
+    known, stated = Aliases([*quotations, _words(evidence)]), Aliases([statement])
     strange = {
         name: lacking
         for name in _names(statement, language)
