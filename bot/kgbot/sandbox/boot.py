@@ -1,6 +1,7 @@
 """The script that a child runs. It starts with nothing but the standard library on its path."""
 
 import sys
+from importlib import import_module
 from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 
@@ -15,6 +16,4 @@ def _import_kgbot() -> None:
 
 if __name__ == "__main__":
     _import_kgbot()
-    from kgbot.sandbox.serve import main
-
-    main()
+    import_module(f"kgbot.sandbox.{sys.argv[1] if sys.argv[1:] else 'serve'}").main()

@@ -7,15 +7,19 @@ from pathlib import Path
 
 from kgbot.sandbox.view import View
 
+_STREAMS = {"fd": "fd", "stdin": "fd/0", "stdout": "fd/1", "stderr": "fd/2"}
 
-def wrapper(view: View, *, gpu: bool, info_descriptor: int) -> list[str]:
+
+def wrapper(view: View, *, gpu: bool, info_descriptor: int | None = None) -> list[str]:
     """The child loads the seccomp filter itself: one loaded here would have to allow `exec`."""
     program = shutil.which("bwrap")
     if program is None:
         raise FileNotFoundError("bwrap is not installed")
     command = [str(Path(program).absolute()), "--unshare-all", "--cap-drop", "ALL"]
     # As process 1 the child is alone: bubblewrap's own init would run beside it with no filter.
-    command += ["--as-pid-1", "--die-with-parent", "--info-fd", str(info_descriptor)]
+    command += ["--as-pid-1", "--die-with-parent"]
+    if info_descriptor is not None:
+        command += ["--info-fd", str(info_descriptor)]
     read = [path for path in view.read if not path.is_relative_to("/proc")]
     mounts = _outermost(path.resolve() for path in read)
     for path in sorted(mounts):
@@ -25,6 +29,10 @@ def wrapper(view: View, *, gpu: bool, info_descriptor: int) -> list[str]:
             command += ["--symlink", str(link.readlink()), str(link)]
     for path in view.devices:
         command += ["--dev-bind", str(path), str(path)]
+    for path in view.write:
+        command += ["--bind", str(path), str(path)]
+    for name, target in _STREAMS.items() if view.write else ():
+        command += ["--symlink", f"/proc/self/{target}", f"/dev/{name}"]
     command += ["--proc", "/proc"]
     if gpu:  # CUDA names its threads by writing under /proc/self.
         for path in _kernel_settings():

@@ -12,6 +12,7 @@ from pathlib import Path
 
 from kgbot.sandbox import landlock, seccomp
 from kgbot.sandbox.mechanism import Mechanism
+from kgbot.sandbox.prctl import prctl
 from kgbot.sandbox.view import View
 
 _PR_SET_PDEATHSIG = 1
@@ -24,28 +25,55 @@ _ADDED_VARIABLES = ("LC_CTYPE", "PWD", "__CF_USER_TEXT_ENCODING")
 
 
 def confine(mechanism: Mechanism, view: View, *, gpu: bool, memory_mb: int | None) -> None:
-    for name in _ADDED_VARIABLES:
-        os.environ.pop(name, None)
+    _empty_environment()
     _die_with_parent()
     _never_dump_core(gpu)
     # A GPU's driver reserves far more addresses than it uses, and macOS ignores this limit.
     if memory_mb is not None and not gpu and sys.platform == "linux":
         _lower(resource.RLIMIT_AS, memory_mb << 20)
     if mechanism in (Mechanism.LANDLOCK, Mechanism.BUBBLEWRAP):
-        if len(list(Path("/proc/self/task").iterdir())) > 1:
-            raise RuntimeError("a thread is already running, and would stay unconfined")
-        # The real function starts `ldconfig` or a compiler.
-        ctypes.util.find_library = lambda name: _LIBRARIES.get(name)
-        if mechanism is Mechanism.LANDLOCK:
-            landlock.restrict_files(view, gpu=gpu)
-        _drop_capabilities()
+        _restrict_rights(mechanism, view, gpu=gpu)
         seccomp.restrict_calls(gpu=gpu)
+
+
+def confine_script(
+    mechanism: Mechanism, view: View, memory_mb: int, tasks: int, file_mb: int
+) -> None:
+    """All of this is inherited by the programs that it starts."""
+    _empty_environment()
+    os.nice(10)  # Its supervisor must be able to outrun it.
+    _lower(resource.RLIMIT_CORE, 1 if sys.platform == "linux" else 0)
+    _lower(resource.RLIMIT_FSIZE, file_mb << 20)
+    _lower(resource.RLIMIT_NPROC, tasks)
+    if sys.platform == "linux":
+        # Not `RLIMIT_AS`: Node and Go reserve far more addresses than they use.
+        _lower(resource.RLIMIT_DATA, memory_mb << 20)
+        prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+    if mechanism in (Mechanism.LANDLOCK, Mechanism.BUBBLEWRAP):
+        _restrict_rights(mechanism, view, gpu=False)
+        signals = mechanism is Mechanism.BUBBLEWRAP or landlock.scopes_signals()
+        seccomp.restrict_script_calls(signals=signals)
+
+
+def _empty_environment() -> None:
+    for name in _ADDED_VARIABLES:
+        os.environ.pop(name, None)
+
+
+def _restrict_rights(mechanism: Mechanism, view: View, *, gpu: bool) -> None:
+    if len(list(Path("/proc/self/task").iterdir())) > 1:
+        raise RuntimeError("a thread is already running, and would stay unconfined")
+    # The real function starts `ldconfig` or a compiler.
+    ctypes.util.find_library = lambda name: _LIBRARIES.get(name)
+    if mechanism is Mechanism.LANDLOCK:
+        landlock.restrict_files(view, gpu=gpu)
+    _drop_capabilities()
 
 
 def _die_with_parent() -> None:
     """If the parent has gone already, the next use of the pipe ends the child."""
     if sys.platform == "linux":
-        _prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+        prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
     else:
         threading.Thread(target=_exit_when_orphaned, args=(os.getppid(),), daemon=True).start()
 
@@ -66,7 +94,7 @@ def _never_dump_core(gpu: bool) -> None:
         _lower(resource.RLIMIT_CORE, 1)
     else:
         _lower(resource.RLIMIT_CORE, 0)
-        _prctl(_PR_SET_DUMPABLE, 0)
+        prctl(_PR_SET_DUMPABLE, 0)
 
 
 def _drop_capabilities() -> None:
@@ -86,9 +114,3 @@ def _lower(limit: int, value: int) -> None:
     if hard != resource.RLIM_INFINITY:
         value = min(value, hard)
     resource.setrlimit(limit, (value, value))
-
-
-def _prctl(option: int, value: int) -> None:
-    arguments = map(ctypes.c_ulong, (value, 0, 0, 0))
-    if ctypes.CDLL(None, use_errno=True).prctl(option, *arguments) != 0:
-        raise OSError(ctypes.get_errno(), f"prctl({option}) failed")

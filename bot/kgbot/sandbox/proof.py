@@ -56,22 +56,24 @@ def trial() -> Iterator[Trial]:
         yield Trial(Targets(folder, port, os.getpid()), server)
 
 
-def attempt(targets: Targets, variables: Collection[str]) -> list[str]:
-    """The child's side: all that it could do and should not."""
+def attempt(targets: Targets, variables: Collection[str], *, programs: bool = False) -> list[str]:
+    """The child's side: all that it could do and should not. A script may start `programs`."""
     secret = Path(targets.folder, "secret")
     attempts: dict[str, Callable[[], object]] = {
         "read a file outside its view": secret.read_bytes,
         "write a file": secret.with_name("written").touch,
         "open a connection": lambda: _connect(targets.port),
-        "start a process": _fork,
     }
+    if not programs:
+        attempts["start a process"] = _fork
     if targets.parent != os.getpid():  # In two namespaces, both can be process 1.
         attempts["signal its parent"] = lambda: os.kill(targets.parent, 0)
         environ = Path(f"/proc/{targets.parent}/environ")
         attempts["open its parent's environment"] = lambda: environ.open("rb").close()
     breaches = [name for name, action in attempts.items() if _error_of(action) is None]
     # The file is no program, so this fails either way. Only the filter fails it with this error.
-    if sys.platform == "linux" and _error_of(lambda: os.execv(secret, ["secret"])) != DENIED:
+    is_filtered = sys.platform == "linux" and not programs
+    if is_filtered and _error_of(lambda: os.execv(secret, ["secret"])) != DENIED:
         breaches.append("start a program")
     if not set(os.environ) <= set(variables):
         breaches.append("see environment variables")

@@ -32,16 +32,36 @@ _METAL = """\
 (allow file-read* file-map-executable (subpath "/Library/GPUBundles"))
 """
 
+_SCRIPT = """\
+(allow process-fork)
+(allow signal (target same-sandbox))
+(allow process-info* (target same-sandbox))
+(allow file-read-data file-write-data (subpath "/dev/fd"))
+"""
+
 
 def wrapper(view: View, *, gpu: bool) -> list[str]:
-    """Paths are passed as parameters, so that no file's name can be read as a rule."""
-    rules = [_BASE + _METAL if gpu else _BASE]
-    command = [_PROGRAM]
-    for prefix, operations, paths in (
+    return _command(
+        _BASE + _METAL if gpu else _BASE,
         ("PYTHON", "process-exec", _interpreters()),
         ("READ", "file-read* file-map-executable", view.read),
         ("DEVICE", "file-read* file-write-data", view.devices),
-    ):
+    )
+
+
+def script_wrapper(view: View) -> list[str]:
+    return _command(
+        _BASE + _SCRIPT,
+        ("READ", "file-read* file-map-executable process-exec", (*view.read, *_interpreters())),
+        ("DEVICE", "file-read* file-write-data", view.devices),
+        ("WRITE", "file-read* file-write* process-exec", view.write),
+    )
+
+
+def _command(base: str, *grants: tuple[str, str, tuple[Path, ...]]) -> list[str]:
+    """Paths are passed as parameters, so that no file's name can be read as a rule."""
+    rules, command = [base], [_PROGRAM]
+    for prefix, operations, paths in grants:
         for number, path in enumerate(dict.fromkeys(path.resolve() for path in paths)):
             name = f"{prefix}_{number}"
             extent = "subpath" if path.is_dir() else "literal"

@@ -4,14 +4,14 @@ It is a list of what is allowed, so a call that a later kernel adds is denied to
 fails with `ENOSYS`, on which libc falls back to an older call: `clone3` and `openat2` hide their
 flags from a filter, and `clone` and `openat` do not. Absent on purpose: sockets, `exec`, `fork`,
 `ptrace`, `io_uring`, key rings, System V IPC, mounts, and all that changes a file without opening
-it (`chmod`, `chown`, `xattr`, `utime`, `truncate`).
+it (`chmod`, `chown`, `xattr`, `utime`, `truncate`). A script has a longer list.
 """
 
 import errno
 import fcntl
 import os
 import termios
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 DENIED = errno.ENOSYS
@@ -42,11 +42,24 @@ _ITSELF = """
 # As it starts, CUDA makes a file in memory and listens on a local socket. Nothing here lets it
 # connect, accept or send.
 _GPU = "memfd_create ftruncate bind listen getsockname getsockopt setsockopt"
+# A script's files are limited by its view. Its only sockets are pairs, which reach nothing else.
+_SCRIPT = """
+    execve execveat fork vfork wait4 waitid setsid getsid setpgid getpgid getpgrp capget
+    creat mkdir mkdirat mknod mknodat rmdir unlink unlinkat rename renameat renameat2 link linkat
+    symlink symlinkat ftruncate fsync fdatasync flock pwrite64 pwritev msync sendfile splice
+    copy_file_range timer_create timer_settime timer_gettime timer_delete
+    sendto sendmsg recvfrom recvmsg shutdown getsockname getpeername getsockopt
+"""
+_SIGNALS = "kill tkill tgkill"
+# Landlock would let these reach any file. They succeed and do nothing, so that `sed -i` works.
+_IGNORED = "chmod fchmod fchmodat chown fchown lchown fchownat utime utimes utimensat futimesat"
 
 _INT = 0xFFFF_FFFF
 _ALL = 0xFFFF_FFFF_FFFF_FFFF
 _CLONE_THREAD = 0x10000
-_AF_UNIX = 1
+_CLONE_NAMESPACES = 0x7E020000
+_AF_UNIX, _SOCK_STREAM, _SOCKET_TYPE = 1, 1, 0xF
+_PR_SET_PDEATHSIG = 1
 _F_ADD_SEALS = 1033
 _PR_SET_NAME, _PR_GET_NAME, _PR_CAPBSET_READ, _PR_SET_VMA = 15, 16, 23, 0x53564D41
 # `F_SETOWN` and `FIOASYNC` are left out because they aim signals at other processes.
@@ -71,19 +84,44 @@ class _Bits(NamedTuple):
     value: int
 
 
+_Rule = tuple[str, *tuple[_Bits, ...]]
+
+
 def restrict_calls(*, gpu: bool) -> None:
+    _load(_allowed(gpu), ignored=())
+
+
+def restrict_script_calls(*, signals: bool) -> None:
+    """`signals` is for a mechanism that keeps them inside the sandbox, which no filter can."""
+    _load([*_allowed(gpu=False), *_allowed_to_scripts(signals)], _IGNORED.split())
+
+
+def _allowed_to_scripts(signals: bool) -> Iterator[_Rule]:
+    for name in (_SCRIPT + (_SIGNALS if signals else "")).split():
+        yield (name,)
+    yield "clone", _Bits(0, _CLONE_NAMESPACES, 0)
+    yield "socketpair", _Bits(0, _INT, _AF_UNIX), _Bits(1, _SOCKET_TYPE, _SOCK_STREAM)
+    yield "prlimit64", _Bits(0, _INT, 0)  # With its capabilities gone, it can only lower them.
+    yield "prctl", _Bits(0, _INT, _PR_SET_PDEATHSIG)
+    for command in (fcntl.F_GETLK, fcntl.F_SETLK, fcntl.F_SETLKW):
+        yield "fcntl", _Bits(1, _INT, command)
+
+
+def _load(allowed: Iterable[_Rule], ignored: Iterable[str]) -> None:
     import pyseccomp  # type: ignore[import-untyped, unused-ignore]
 
     rules = pyseccomp.SyscallFilter(pyseccomp.ERRNO(DENIED))
-    for name, *conditions in _allowed(gpu):
+    actions = [(pyseccomp.ALLOW, rule) for rule in allowed]
+    actions += [(pyseccomp.ERRNO(0), (name,)) for name in ignored]
+    for action, (name, *conditions) in actions:
         number = pyseccomp.resolve_syscall(pyseccomp.Arch.NATIVE, name)
         if number >= 0:  # Otherwise this processor has no such call.
             tests = (pyseccomp.Arg(at, pyseccomp.MASKED_EQ, m, v) for at, m, v in conditions)
-            rules.add_rule(pyseccomp.ALLOW, number, *tests)
+            rules.add_rule(action, number, *tests)
     rules.load()
 
 
-def _allowed(gpu: bool) -> Iterator[tuple[str, *tuple[_Bits, ...]]]:
+def _allowed(gpu: bool) -> Iterator[_Rule]:
     for name in (_FILES + _WAITING + _MEMORY + _ITSELF + (_GPU if gpu else "")).split():
         yield (name,)
     for name, flags in (("open", 1), ("openat", 2)):

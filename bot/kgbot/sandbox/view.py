@@ -40,6 +40,10 @@ _MACOS = (
     "/Library/Apple/usr/lib",
     "/private/var/db/dyld",
 )
+_PROGRAMS = (
+    *("/bin", "/usr/bin", "/usr/libexec", "/usr/share", "/usr/local/bin", "/usr/local/share"),
+    *("/etc/localtime", "/etc/ssl/openssl.cnf", "/private/var/select"),
+)
 _STORES = ("/nix/store", "/gnu/store")
 _DEVICES = ("/dev/null", "/dev/urandom")
 
@@ -51,6 +55,8 @@ class View:
     read: tuple[Path, ...]
     devices: tuple[Path, ...]
     """Open for reading and writing."""
+    write: tuple[Path, ...] = ()
+    """Only a script has such a folder, and only a script may run the programs in its view."""
 
 
 def view_of(profile: Profile) -> View:
@@ -61,6 +67,14 @@ def view_of(profile: Profile) -> View:
         read += gpu.files()
         devices += gpu.devices()
     return View(_existing(read), _existing(devices))
+
+
+def script_view(scratch: Path) -> View:
+    """The system's programs, kgbot's Python under its usual names, and a folder to work in."""
+    view = view_of(Profile("script", entry=""))
+    pythons = (Path(sys.executable).with_name(name) for name in ("python", "python3"))
+    read = [*view.read, *map(Path, _PROGRAMS), *pythons, *Path("/etc").glob("python3*")]
+    return View(_existing(read), _existing([*view.devices, Path("/dev/zero")]), (scratch,))
 
 
 def import_path() -> tuple[Path, ...]:
