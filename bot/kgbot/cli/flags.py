@@ -14,8 +14,13 @@ Source = Annotated[
 Writer = Annotated[
     str | None, Option(help="extractive, a model from the config, or a spec like ollama:MODEL.")
 ]
-Reviewer = Annotated[str | None, Option(help="rules, a model from the config, or a spec.")]
-Policy = Annotated[str | None, Option(help="default, manual, one of your own, or a .toml file.")]
+Reviewer = Annotated[
+    str | None, Option(help="rules, entailment, a model from the config, or a spec.")
+]
+Entailment = Annotated[
+    str | None, Option(help="An entailment model, as a second judge beside a model reviewer.")
+]
+Policy = Annotated[str | None, Option(help="default, strict, manual, your own, or a .toml file.")]
 NoSandbox = Annotated[
     bool, Option("--no-sandbox", help="Run agents unconfined. For public work only.")
 ]

@@ -25,6 +25,7 @@ def run(
     ] = False,
     writer: flags.Writer = None,
     reviewer: flags.Reviewer = None,
+    entailment: flags.Entailment = None,
     policy: flags.Policy = None,
     private_context: Annotated[
         bool, typer.Option("--private-context", help="Refused: private/ cannot be read yet.")
@@ -40,7 +41,15 @@ def run(
         from kgbot.jobs.plan import Options
 
         options = Options(
-            limit, source, dry_run, writer, reviewer, policy, private_context, no_sandbox
+            limit,
+            source,
+            dry_run,
+            writer,
+            reviewer,
+            policy,
+            private_context,
+            no_sandbox,
+            entailment,
         )
         opened, plan, home = _prepare(genome, options)
         with progress_display() as progress:
@@ -54,6 +63,7 @@ def trial(
     source: flags.Source = None,
     writer: flags.Writer = None,
     reviewer: flags.Reviewer = None,
+    entailment: flags.Entailment = None,
     policy: flags.Policy = None,
     no_sandbox: flags.NoSandbox = False,
     as_json: flags.Json = False,
@@ -66,7 +76,9 @@ def trial(
         from kgbot.jobs.plan import Options
         from kgbot.wiki.sensitivity import Sensitivity
 
-        options = Options(limit, source, False, writer, reviewer, policy, False, no_sandbox)
+        options = Options(
+            limit, source, False, writer, reviewer, policy, False, no_sandbox, entailment
+        )
         opened, plan, home = _prepare(genome, options)
         with progress_display() as progress:
             result = job.trial(opened, plan, options, home, progress)

@@ -11,12 +11,12 @@ from kgbot.config.assets import Template
 from kgbot.config.home import Home
 from kgbot.jobs.genome import Genome
 from kgbot.jobs.library import Library
-from kgbot.jobs.plan import Plan, public_name
+from kgbot.jobs.plan import Plan
+from kgbot.jobs.reviewers import open_reviewer, public_name
 from kgbot.jobs.workspace import Workspace, writing
 from kgbot.models.cost import cost
 from kgbot.models.pool import ModelPool
 from kgbot.models.protocol import Usage
-from kgbot.models.spec import ModelChoice
 from kgbot.reports.report import Spending
 from kgbot.sandbox.mechanism import Mechanism
 from kgbot.store.search import SearchIndex
@@ -61,14 +61,10 @@ def assemble(
     """Starts no child and loads no model: each does that when it is first needed."""
     with ExitStack() as stack:
         pool = stack.enter_context(ModelPool(mechanism))
-
-        def access(choice: ModelChoice) -> Access | None:
-            if not choice.is_language_model:
-                return None
-            return Access(pool.open(choice), genome.settings.language)
-
-        writer = Writer(public_name(plan.writer), access(plan.writer), home, mechanism)
-        reviewer = Reviewer(public_name(plan.reviewer), access(plan.reviewer), home, mechanism)
+        language, choice = genome.settings.language, plan.writer
+        access = Access(pool.open(choice), language) if choice.is_language_model else None
+        writer = Writer(public_name(choice), access, home, mechanism)
+        reviewer = open_reviewer(plan.review, pool, home, mechanism, language)
         message = Template.load(home, "templates/commit.txt")
         description = Template.load(home, "templates/pull-request.md")
         workspace = stack.enter_context(writing(genome, home))

@@ -1,8 +1,6 @@
 """Who writes, who reviews and under which policy. All that can be refused is refused here."""
 
-import re
 from dataclasses import dataclass
-from pathlib import PurePosixPath
 
 from kgbot.config.home import Home
 from kgbot.config.schema import Config
@@ -10,6 +8,7 @@ from kgbot.errors import UsageError
 from kgbot.gate.policy import Policy
 from kgbot.jobs.genome import Genome
 from kgbot.jobs.policies import choose_policy
+from kgbot.jobs.reviewers import ReviewPlan, choose_review
 from kgbot.models.routing import require_route
 from kgbot.models.spec import Backend, ModelChoice, choose_model
 from kgbot.wiki.sensitivity import Sensitivity
@@ -25,19 +24,27 @@ class Options:
     policy: str | None = None
     private_context: bool = False
     no_sandbox: bool = False
+    entailment: str | None = None
 
 
 @dataclass(frozen=True)
 class Plan:
     writer: ModelChoice
-    reviewer: ModelChoice
+    review: ReviewPlan
     policy_name: str
-    policy: Policy
+
+    @property
+    def reviewer(self) -> ModelChoice:
+        return self.review.reviewer
+
+    @property
+    def policy(self) -> Policy:
+        return self.review.policy
 
 
 def make_plan(genome: Genome, config: Config, home: Home, options: Options) -> Plan:
     registered = genome.registered
-    for option in ("writer", "reviewer", "policy", "source"):
+    for option in ("writer", "reviewer", "entailment", "policy", "source"):
         if getattr(options, option) == "":
             raise UsageError(f"--{option} is empty. Give it a value, or leave it out.")
     writer_name = options.writer or registered.writer or genome.settings.writer
@@ -48,18 +55,18 @@ def make_plan(genome: Genome, config: Config, home: Home, options: Options) -> P
             "and changes nothing."
         )
     writer = choose_model(writer_name, config.models)
-    reviewer = choose_model(options.reviewer or registered.reviewer or "rules", config.models)
-    for choice, role, own in (
-        (writer, "writer", Backend.EXTRACTIVE),
-        (reviewer, "reviewer", Backend.RULES),
-    ):
-        if not choice.is_language_model and choice.backend is not own:
-            raise UsageError(
-                f"'{choice.name}' cannot be the {role}. Use {own} or a language model."
-            )
-        require_route(
-            choice, Sensitivity.PRIVATE if options.private_context else genome.sensitivity
+    if not writer.is_language_model and writer.backend is not Backend.EXTRACTIVE:
+        raise UsageError(
+            f"'{writer.name}' cannot be the writer. Use extractive or a language model."
         )
+    sensitivity = Sensitivity.PRIVATE if options.private_context else genome.sensitivity
+    require_route(writer, sensitivity)
+    policy_name, policy = choose_policy(genome, home, options.policy)
+    reviewer = options.reviewer or registered.reviewer or "rules"
+    # `--reviewer rules` still works for a genome whose config names an entailment model.
+    is_rules = choose_model(reviewer, config.models).backend is Backend.RULES
+    entailment = options.entailment or (None if is_rules else registered.entailment)
+    review = choose_review(reviewer, entailment, config, policy, sensitivity)
     if options.private_context:
         raise UsageError(
             "This version cannot read private/ directories yet. Run without --private-context."
@@ -67,12 +74,4 @@ def make_plan(genome: Genome, config: Config, home: Home, options: Options) -> P
     if options.no_sandbox and genome.sensitivity is not Sensitivity.ORDINARY:
         raise UsageError(f"--no-sandbox is for public work only, and {genome.name} is private.")
     genome.require_embedded()
-    return Plan(writer, reviewer, *choose_policy(genome, home, options.policy))
-
-
-def public_name(choice: ModelChoice) -> str:
-    """For the log and pull requests, which should not give away folders or hosts."""
-    if not choice.is_language_model:
-        return choice.backend.value
-    model = PurePosixPath(choice.model).name if choice.backend is Backend.LLAMA else choice.model
-    return re.sub(r"[^\w.:/+-]", "_", f"{choice.backend}:{model}")
+    return Plan(writer, review, policy_name)
