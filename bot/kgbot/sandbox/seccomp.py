@@ -52,7 +52,7 @@ _SCRIPT = """
 """
 _SIGNALS = "kill tkill tgkill"
 # Landlock would let these reach any file. They succeed and do nothing, so that `sed -i` works.
-_IGNORED = "chmod fchmod fchmodat chown fchown lchown fchownat utime utimes utimensat futimesat"
+_IGNORED = "chmod fchmod fchmodat chown fchown lchown fchownat"
 
 _INT = 0xFFFF_FFFF
 _ALL = 0xFFFF_FFFF_FFFF_FFFF
@@ -84,7 +84,13 @@ class _Bits(NamedTuple):
     value: int
 
 
-_Rule = tuple[str, *tuple[_Bits, ...]]
+class _Given(NamedTuple):
+    """Holds when `arguments[position]` is not a null pointer."""
+
+    position: int
+
+
+_Rule = tuple[str, *tuple[_Bits | _Given, ...]]
 
 
 def restrict_calls(*, gpu: bool) -> None:
@@ -93,7 +99,10 @@ def restrict_calls(*, gpu: bool) -> None:
 
 def restrict_script_calls(*, signals: bool) -> None:
     """`signals` is for a mechanism that keeps them inside the sandbox, which no filter can."""
-    _load([*_allowed(gpu=False), *_allowed_to_scripts(signals)], _IGNORED.split())
+    ignored: list[_Rule] = [(name,) for name in _IGNORED.split()]
+    # Setting a path's time to now must fail, or `Path.touch` would not go on to make the file.
+    ignored += [("utimensat", _Bits(1, _ALL, 0)), ("utimensat", _Given(2))]
+    _load([*_allowed(gpu=False), *_allowed_to_scripts(signals)], ignored)
 
 
 def _allowed_to_scripts(signals: bool) -> Iterator[_Rule]:
@@ -107,16 +116,21 @@ def _allowed_to_scripts(signals: bool) -> Iterator[_Rule]:
         yield "fcntl", _Bits(1, _INT, command)
 
 
-def _load(allowed: Iterable[_Rule], ignored: Iterable[str]) -> None:
+def _load(allowed: Iterable[_Rule], ignored: Iterable[_Rule]) -> None:
     import pyseccomp  # type: ignore[import-untyped, unused-ignore]
 
     rules = pyseccomp.SyscallFilter(pyseccomp.ERRNO(DENIED))
     actions = [(pyseccomp.ALLOW, rule) for rule in allowed]
-    actions += [(pyseccomp.ERRNO(0), (name,)) for name in ignored]
+    actions += [(pyseccomp.ERRNO(0), rule) for rule in ignored]
     for action, (name, *conditions) in actions:
         number = pyseccomp.resolve_syscall(pyseccomp.Arch.NATIVE, name)
         if number >= 0:  # Otherwise this processor has no such call.
-            tests = (pyseccomp.Arg(at, pyseccomp.MASKED_EQ, m, v) for at, m, v in conditions)
+            tests = (
+                pyseccomp.Arg(c.position, pyseccomp.NE, 0)
+                if isinstance(c, _Given)
+                else pyseccomp.Arg(c.position, pyseccomp.MASKED_EQ, c.mask, c.value)
+                for c in conditions
+            )
             rules.add_rule(action, number, *tests)
     rules.load()
 
