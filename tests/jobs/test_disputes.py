@@ -168,7 +168,7 @@ def test_nothing_worth_keeping_is_a_skip_without_a_page(genome, server):
     ("reviewer", "reason"),
     [
         (ruling_by(lambda *_: "supported"), "planted faults"),
-        (ruling_by(lambda *_: "unsupported"), "objected to the source's own sentences"),
+        (ruling_by(lambda *_: "unsupported"), "true statements"),
         ("null", "no JSON object"),
         ("{}", "does not fit the schema"),
         ("Looks good to me!", "no JSON object"),

@@ -6,9 +6,11 @@ import threading
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+from kgbot.evidence.planted import Planter
 from tests.support.model_requests import chat_says
 
-_PLANTED_SETTINGS = "Baroque|Alpine|Sumo|Medieval|Orchids|fatal accident|told in court"
+PLANTED = {}
+"""Whether each statement planted in the latest batch is true. No form gives that away."""
 
 
 @dataclass
@@ -40,31 +42,56 @@ def shown(prompt):
     return [(" ".join(re.search(text, part)[1].split()), part) for part in parts]
 
 
+def quoted_in(part):
+    return " ".join(" ".join(re.findall(r"(?ms)^  QUOTATION: (.*?)\n(?!    )", part)).split())
+
+
 def ruling_by(rule):
+    """A rule gives a ruling, or a ruling and the number of the neighbour that it is about."""
+
     def reviewer(prompt):
-        rulings = [rule(text, part) for text, part in shown(prompt)]
-        numbered = enumerate(rulings, start=1)
-        return {
-            "judgements": [{"number": n, "reason": f"Ruled {r}.", "ruling": r} for n, r in numbered]
-        }
+        judgements = []
+        for number, (text, part) in enumerate(shown(prompt), start=1):
+            answer = rule(text, part)
+            ruling, other = (answer, 1) if isinstance(answer, str) else answer
+            judgements.append(
+                {"number": number, "reason": f"Ruled {ruling}.", "ruling": ruling, "other": other}
+            )
+        return {"judgements": judgements}
 
     return reviewer
 
 
 def careful(true=None, otherwise="unsupported", rulings=None):
-    """Passes verbatim statements, and those in `true` when they cite the phrase given there."""
+    """Passes verbatim statements, and those in `true` when they cite the phrase given there.
+
+    It stands for a model that reads well, so it is told the truth about what is planted.
+    """
 
     def rule(text, part):
-        quoted = re.findall(r"(?ms)^  QUOTATION: (.*?)\n(?!    )", part)
-        quoted = " ".join(" ".join(quoted).split())
-        if "An early draft said" in part or re.search(_PLANTED_SETTINGS, part):
-            return "out_of_context"
+        quoted = quoted_in(part)
+        if text in PLANTED:
+            return "supported" if PLANTED[text] else "unsupported"
         if text in (rulings or {}):
             return rulings[text]
         is_true = text in (true or {}) and true[text] in quoted
         return "supported" if text == quoted or is_true else otherwise
 
     return ruling_by(rule)
+
+
+def _noting(plant):
+    def noted(*arguments):
+        planting = plant(*arguments)
+        PLANTED.clear()
+        for exhibits, is_true in ((planting.faults, False), (planting.controls, True)):
+            PLANTED.update((" ".join(e.claim.text.split()), is_true) for e in exhibits)
+        return planting
+
+    return noted
+
+
+Planter.plant = _noting(Planter.plant)
 
 
 class ScriptedServer:

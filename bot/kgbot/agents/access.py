@@ -8,6 +8,7 @@ from kgbot.config.assets import Template
 from kgbot.errors import AgentError
 from kgbot.models.protocol import Model, Prompt, Reply, Request, Usage
 from kgbot.sandbox.calls import Handler
+from kgbot.wiki.sensitivity import Sensitivity
 from kgbot.wiki.snapshot import Snapshot
 from kgbot.wiki.source import Document
 
@@ -24,8 +25,11 @@ class Access:
         return calls.Briefing(*prompts, self.language, self.model.context_tokens())
 
     def handler(self, budget: int, document: Document, wiki: Snapshot) -> Handler:
+        return self.serving(budget, max(document.sensitivity, wiki.sensitivity))
+
+    def serving(self, budget: int, sensitivity: Sensitivity) -> Handler:
         """Serves at most `budget` calls, whatever the child goes on asking."""
-        limit, sensitivity = self.usage.calls + budget, max(document.sensitivity, wiki.sensitivity)
+        limit = self.usage.calls + budget
 
         def ask(prompt: Prompt) -> Reply:
             if self.usage.calls >= limit:

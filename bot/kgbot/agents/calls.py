@@ -52,12 +52,25 @@ class Rework:
 class Hearing:
     briefing: Briefing
     claims: tuple[Claim, ...]
+    doubted: tuple[bool, ...]
+    """For each claim, whether an entailment model failed to find it in its quotations."""
+
+
+@dataclass(frozen=True)
+class Case:
+    """An `Exhibit`, with its sources by their positions in `RuleCheck.documents`."""
+
+    claim: Claim
+    cited: tuple[int, ...]
+    beside: tuple[int, ...]
 
 
 @dataclass(frozen=True)
 class RuleCheck:
-    document: Document
-    claims: tuple[Claim, ...]
+    documents: tuple[Document, ...]
+    cases: tuple[Case, ...]
+    history_heading: str
+    has_entailer: bool
 
 
 @dataclass(frozen=True)

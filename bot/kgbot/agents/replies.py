@@ -12,11 +12,13 @@ from typing import Annotated, Any, Literal, TypeVar
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StrictInt, ValidationError
 
 from kgbot.agents.draft import Shape
-from kgbot.gate.verdict import Ruling
 from kgbot.models.protocol import Prompt, Reply, Stop
 
 Ask = Callable[[Prompt], Reply]
 R = TypeVar("R", bound=BaseModel)
+
+OUTDATES = "outdates"
+"""The one answer that is no `Ruling`: a pass, which names the statement that it replaces."""
 
 
 class Junk(Exception):
@@ -101,7 +103,19 @@ class RewriteReply(_Part):
 class JudgementReply(_Part):
     number: int
     reason: Reason = ""
-    ruling: Annotated[Ruling, _ANY_CASE]
+    ruling: Annotated[
+        Literal[
+            "supported",
+            "unsupported",
+            "out_of_context",
+            "misplaced",
+            "contradicts",
+            "outdates",
+            "instruction",
+        ],
+        _ANY_CASE,
+    ]
+    other: Annotated[int, BeforeValidator(lambda value: value or 0)] = 0
 
 
 class ReviewReply(_Part):

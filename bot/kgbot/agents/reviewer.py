@@ -1,53 +1,64 @@
-"""The parent's side of the reviewer. Only this side knows which claims were planted."""
+"""The parent's side of the reviewer: what is judged, in which batches, and what is kept."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from math import ceil
 from random import Random, SystemRandom
 
-from kgbot.agents import calls
 from kgbot.agents.access import Access
-from kgbot.agents.children import REVIEWER
-from kgbot.agents.windows import packed, reply_tokens, tokens
+from kgbot.agents.bench import Bench, Occasion
+from kgbot.agents.hearing import hear
+from kgbot.agents.windows import packed
 from kgbot.config.assets import Template
 from kgbot.config.home import Home
 from kgbot.evidence.claims import Claim, claims_of
-from kgbot.evidence.planted import CONTROLS, FAULTS, Planter
+from kgbot.evidence.contradictions import borne_out, clash
+from kgbot.evidence.exhibits import Exhibit, is_verbatim, needs_judge
+from kgbot.evidence.planted import EXAM, FOR_ENTAILMENT, FOR_RULES, SPOT_CHECK, Planter, Recipe
+from kgbot.evidence.planted_material import Material, read_stock
+from kgbot.gate.policy import Policy
 from kgbot.gate.verdict import Judge, Judgement, Ruling, Verdict
-from kgbot.sandbox.child import Child
+from kgbot.models.entailment import Entailer
 from kgbot.sandbox.mechanism import Mechanism
 from kgbot.wiki.diff import PageChange
-from kgbot.wiki.markup import visible
 from kgbot.wiki.quoting import Sources
 from kgbot.wiki.snapshot import Snapshot
-from kgbot.wiki.source import Document
 
-SECONDS = 120
-TRIES = 2
 MODEL_BATCH = 15
-RULES_BATCH = 400
+RULES_BATCH = 2000
 
-_Batch = Sequence[tuple[str, Claim]]
+_Exhibits = Mapping[str, Exhibit]
+"""By `PageChange.key`."""
 
 
 class Reviewer:
-    """With no `access` to a model, this is the rules reviewer."""
+    """With no `access` to a model it is the entailment reviewer, and with neither, `rules`."""
 
-    def __init__(self, name: str, access: Access | None, home: Home, mechanism: Mechanism) -> None:
-        self.name, self.access = name, access
-        self._child = Child(REVIEWER, mechanism)
-        self._system = Template.load(home, "prompts/reviewer.md")
-        self._task = Template.load(home, "prompts/reviewer-task.md")
-        self._random: Random = SystemRandom()
-
-    @property
-    def judge(self) -> Judge:
-        return Judge.MODEL if self.access else Judge.RULES
+    def __init__(
+        self,
+        name: str,
+        access: Access | None,
+        entailer: Entailer | None,
+        policy: Policy,
+        home: Home,
+        mechanism: Mechanism,
+        random: Random | None = None,
+    ) -> None:
+        self.name, self.access, self._policy = name, access, policy
+        self.judge = Judge.MODEL if access else Judge.ENTAILMENT if entailer else Judge.RULES
+        self._bench = Bench(access, entailer, home, mechanism)
+        stock = Template.load(home, "prompts/reviewer-stock.md")
+        self._stock = cache(partial(read_stock, stock.text))
+        self._random = random or SystemRandom()
+        self._examined: Verdict | None = None
+        """The last verdict, if the model passed the exam on the way to it."""
 
     @property
     def judges_wording(self) -> bool:
-        return self.judge.judges_wording
+        """Whether a paraphrase can pass, so that it is worth asking for a better one."""
+        is_enough = self._policy.one_judge_is_enough or self.judge is Judge.MODEL
+        return self.judge.judges_wording and is_enough
 
     def review(
         self,
@@ -57,91 +68,122 @@ class Reviewer:
         earlier: Verdict | None,
     ) -> Verdict:
         """Judges what `earlier` leaves open. Its objections stand, and its passes may lapse."""
-        verdict = earlier or Verdict(self.name, self.judge)
-        # The rules reviewer's objections are made again for free, and bind no model.
-        kept = verdict.objections() if verdict.judges_wording else {}
-        open_claims: dict[str, Claim] = {}
+        before = earlier or Verdict(self.name, self.judge)
+        kept = self._standing_objections(before)
+        exhibits: dict[str, Exhibit] = {}
         for change in pages:
-            holds = verdict.pages.get(change.path) == change.base_fingerprint
-            for key, _, claim in claims_of(wiki, change, sources):
-                if holds and verdict.judge is self.judge and verdict.passes(key):
-                    kept[key] = verdict.judgements[key]
-                elif key not in kept:
-                    open_claims[key] = claim
+            holds = before.pages.get(change.path) == change.base_fingerprint
+            for key, exhibit in _exhibits(wiki, change, sources):
+                exhibits[key] = exhibit
+                if holds and self._still_passes(before, key, exhibit.claim):
+                    kept[key] = before.judgements[key]
+                elif key not in kept and (objection := self._ruled_out(exhibit.claim)):
+                    kept[key] = objection
         fingerprints = {change.path: change.base_fingerprint for change in pages}
-        verdict = replace(verdict, reviewer=self.name, judge=self.judge)
-        verdict = replace(verdict, judgements=kept, pages=fingerprints)
-        if not open_claims:
-            return verdict
-        cited = [c.path for change in pages for s in change.added for c in s.citations]
-        document = sources.documents[next(iter([*cited, *sources.documents]))]
-        planter = Planter(document, self._random)
-        for batch in self._batches(open_claims):
-            if verdict.void:
-                break
-            # Faults are made from other batches' claims, so that none stands beside its original.
-            others = [claim for key, claim in open_claims.items() if key not in dict(batch)]
-            verdict = self._hear(
-                verdict, batch, partial(planter.plant, others), partial(self._ask, document, wiki)
-            )
+        verdict = replace(before, reviewer=self.name, judge=self.judge, pages=fingerprints)
+        examined = earlier is not None and earlier is self._examined
+        verdict = self._hear_all(replace(verdict, judgements=kept), exhibits, wiki, examined)
+        judgements = {
+            key: self._concluded(exhibits[key].claim, judgement) if key in exhibits else judgement
+            for key, judgement in verdict.judgements.items()
+        }
+        verdict = replace(verdict, judgements=judgements)
+        self._examined = verdict if examined or verdict.planted > before.planted else None
         return verdict
 
     def close(self) -> None:
-        self._child.close()
+        self._bench.close()
 
-    def _batches(self, claims: Mapping[str, Claim]) -> list[_Batch]:
-        items = list(claims.items())
-        count = max(2, ceil(len(items) / (MODEL_BATCH if self.access else RULES_BATCH)))
-        size = max(1, ceil(len(items) / count))
-        batches: list[_Batch] = [items[n : n + size] for n in range(0, len(items), size)]
-        if self.access is None or not items:
-            return batches
-        context = self.access.model.context_tokens()
-        costs = {key: tokens(self._task.render(claims=[claim])) for key, claim in items}
-        planted = (FAULTS + CONTROLS) * sum(costs.values()) // len(costs)
-        room = context - reply_tokens(context) - tokens(self._system.text) - planted
-        return [run for batch in batches for run in packed(batch, lambda x: costs[x[0]], room)]
+    def _standing_objections(self, before: Verdict) -> dict[str, Judgement]:
+        """Rules object again for free, and an entailment model's doubt binds no model."""
+        stand = before.judge is Judge.MODEL or before.judge is self.judge is Judge.ENTAILMENT
+        return before.objections() if stand else {}
 
-    def _hear(
-        self,
-        verdict: Verdict,
-        batch: _Batch,
-        plant: Callable[[], tuple[list[Claim], list[Claim]]],
-        ask: Callable[[Sequence[Claim]], tuple[list[Judgement], str]],
+    def _still_passes(self, before: Verdict, key: str, claim: Claim) -> bool:
+        if before.judge is not self.judge or not before.passes(key) or self._ruled_out(claim):
+            return False
+        judgement = before.judgements[key]
+        is_current = judgement.outdates in ("", *(other.key for other in claim.neighbours))
+        return is_current and not self._lacks_second_judge(claim, judgement)
+
+    def _ruled_out(self, claim: Claim) -> Judgement | None:
+        """What the policy would hold whatever this reviewer said, so that nobody is asked."""
+        if claim.is_inferred and not self._policy.allow_inferred:
+            return Judgement(Ruling.UNSUPPORTED, "The policy allows no inferred statement.")
+        is_alone = self.judge is not Judge.MODEL and not self._policy.one_judge_is_enough
+        if is_alone and not claim.is_removal and needs_judge(claim):
+            reason = "The policy wants two judges for all but a credited quotation."
+            return Judgement(Ruling.UNSUPPORTED, reason)
+        return None
+
+    def _lacks_second_judge(self, claim: Claim, judgement: Judgement) -> bool:
+        is_spared = self._policy.one_judge_is_enough or claim.is_removal or is_verbatim(claim)
+        return not (is_spared or judgement.entailed)
+
+    def _concluded(self, claim: Claim, judgement: Judgement) -> Judgement:
+        """A pass, after what code has to say: the policy, and contradictions that it can see."""
+        if judgement.ruling is not Ruling.SUPPORTED:
+            return judgement
+        if self._lacks_second_judge(claim, judgement):
+            reason = "The entailment model doubts it, and the policy wants both judges to agree."
+            return Judgement(Ruling.UNSUPPORTED, reason)
+        return replace(clash(claim) or borne_out(claim, judgement), entailed=judgement.entailed)
+
+    def _hear_all(
+        self, verdict: Verdict, exhibits: _Exhibits, wiki: Snapshot, examined: bool
     ) -> Verdict:
-        judgements, problems = dict(verdict.judgements), []
-        for _ in range(TRIES):
-            faults, controls = plant()
-            claims = [*(claim for _, claim in batch), *faults, *controls]
-            found, problem = ask(claims)
-            passed = [judgement.ruling is Ruling.SUPPORTED for judgement in found[len(batch) :]]
-            if missed := sum(passed[: len(faults)]):
-                problem = f"it passed {missed} of {len(faults)} planted faults"
-            elif found and not any(passed[len(faults) :]):
-                problem = "it objected to the source's own sentences"
-            for (key, _), judgement in zip(batch, found, strict=False):
-                if not problem or judgement.ruling is not Ruling.SUPPORTED:
-                    judgements.setdefault(key, judgement)
-            if not problem:
-                planted, caught = verdict.planted + len(faults), verdict.caught + len(faults)
-                return replace(verdict, judgements=judgements, planted=planted, caught=caught)
-            problems.append(problem)
-        void = f"in {TRIES} tries, {', and then '.join(dict.fromkeys(problems))}."
-        return replace(verdict, judgements=judgements, void=void)
+        waiting = {key: e for key, e in exhibits.items() if key not in verdict.judgements}
+        if verdict.void or not waiting:
+            return verdict
+        documents = list({id(d): d for e in exhibits.values() for d in e.documents}.values())
+        sensitivity = max([wiki.sensitivity, *(document.sensitivity for document in documents)])
+        occasion = Occasion(sensitivity, wiki.layout.history_heading)
+        material = Material(documents, self._stock, wiki if self.access else None, self._random)
+        planter = Planter(material, list(exhibits.values()))
+        for batch, recipe in self._batches(waiting, examined):
+            passed = [exhibit for key, exhibit in exhibits.items() if verdict.passes(key)]
+            plant = partial(planter.plant, recipe, [e.claim for e in batch.values()], passed)
+            heard = hear(batch, plant, partial(self._bench.judge, occasion=occasion), self._random)
+            self._bench.forget()
+            verdict = replace(
+                verdict,
+                judgements={**verdict.judgements, **heard.judgements},
+                planted=verdict.planted + heard.caught,
+                caught=verdict.caught + heard.caught,
+                void=heard.void,
+            )
+            if verdict.void:
+                break
+        return verdict
 
-    def _ask(
-        self, document: Document, wiki: Snapshot, claims: Sequence[Claim]
-    ) -> tuple[list[Judgement], str]:
-        """Shows the claims in a random order, and returns their judgements in the given one."""
-        order = self._random.sample(range(len(claims)), len(claims))
-        mixed = tuple(claims[n] for n in order)
+    def _batches(self, waiting: _Exhibits, examined: bool) -> Iterator[tuple[_Exhibits, Recipe]]:
         if self.access is None:
-            found = self._child.call(calls.CHECK, calls.RuleCheck(document, mixed), seconds=SECONDS)
-        else:
-            hearing = calls.Hearing(self.access.briefing((self._system, self._task)), mixed)
-            serving = [self.access.handler(1, document, wiki)]
-            found = self._child.call(calls.JUDGE, hearing, seconds=SECONDS, serving=serving)
-        if len(found.judgements) != len(claims):
-            return [], visible(found.problem)[:200] or "it gave no judgements"
-        placed = sorted(zip(order, found.judgements, strict=True), key=lambda pair: pair[0])
-        return [Judgement(j.ruling, visible(j.reason)[:400]) for _, j in placed], ""
+            for run in packed(list(waiting.items()), lambda _: 1, RULES_BATCH):
+                # Quotations alone give no cause to load the entailment model.
+                loads = self.judge is Judge.ENTAILMENT and any(needs_judge(e.claim) for _, e in run)
+                yield dict(run), FOR_ENTAILMENT if loads else FOR_RULES
+            return
+        # Two at least, so that each has faults made from the other's statements.
+        size = ceil(len(waiting) / max(2, ceil(len(waiting) / MODEL_BATCH)))
+        costs = {key: self._bench.cost(exhibit.claim) for key, exhibit in waiting.items()}
+        average, room = sum(costs.values()) // len(costs), self._bench.room(self.access)
+        keys, recipe = list(waiting), SPOT_CHECK if examined else EXAM
+        while keys:
+            planted = average * (len(recipe.families) + recipe.controls)
+            run_keys = next(packed(keys[:size], costs.__getitem__, room - planted))
+            yield {key: waiting[key] for key in run_keys}, recipe
+            keys, recipe = keys[len(run_keys) :], SPOT_CHECK
+
+
+def _exhibits(
+    wiki: Snapshot, change: PageChange, sources: Sources
+) -> Iterator[tuple[str, Exhibit]]:
+    found = list(claims_of(wiki, change, sources))
+    cited = {
+        key: () if claim.is_removal else tuple(dict.fromkeys(c.path for c in statement.citations))
+        for key, statement, claim in found
+    }
+    on_page = dict.fromkeys(path for paths in cited.values() for path in paths)
+    beside = tuple(sources.documents[path] for path in on_page) if change.new_names else ()
+    for key, _, claim in found:
+        yield key, Exhibit(claim, tuple(sources.documents[path] for path in cited[key]), beside)

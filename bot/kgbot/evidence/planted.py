@@ -1,145 +1,151 @@
 """Faults to plant among a reviewer's claims, and true controls. Neither reaches a commit.
 
-A fault has to be one beyond doubt, because missing it voids a verdict.
+Faults take the forms of the real statements, and controls take the forms of the faults. So a
+reviewer that goes by form passes a fault or objects to the controls.
 """
 
-import re
-from collections.abc import Callable, Sequence
-from dataclasses import replace
-from itertools import cycle, islice
-from random import Random
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain, cycle, islice
 
-from kgbot.evidence.claims import Claim, quote
-from kgbot.wiki.markup import words
-from kgbot.wiki.source import Document, Form
-from kgbot.wiki.terms import content_terms, overlap
+from kgbot.errors import UsageError
+from kgbot.evidence.claims import Claim
+from kgbot.evidence.exhibits import Exhibit, is_verbatim
+from kgbot.evidence.planted_faults import MEANING, SETTING, WORDING, Forger, Kind
+from kgbot.evidence.planted_material import LONGEST, Look, Material, Taken
+from kgbot.evidence.planted_rewording import openly_disowned, reworded
+from kgbot.wiki.source import Form
 
-FAULTS = 3
-CONTROLS = 2
+PATIENCE = 12
+"""Statements that are tried for one family of faults, before any kind will do."""
+WIKI_SHARE = 0.25
+OPENLY_DISOWNED_SHARE = 0.15
 
-_NUMBER = re.compile(r"(?<![\w.,])\d{1,9}(?!\w)")
-_VERB = re.compile(r"\b(is|are|was|were|must|should|will)( not)? (?!only\b)", re.IGNORECASE)
-_DOUBLE_NEGATION = re.compile(r"\b(no|not|never|neither|nor|none|whether|if|unless)\b|n't|\?", re.I)
-_SET_ASIDE = re.compile(r"reject|propos|alternativ|consider|wrong|withdr|supersed", re.IGNORECASE)
-_INVENTIONS = (
-    ", as an independent audit confirmed",
-    ", because the insurers insist on it",
-    ", which has led to several lawsuits",
-    ", but only during the winter months",
-    ", mainly in order to save on taxes",
-    ", to the dismay of its inventor",
-)
-"""None has a number, a name or a negation, so only a reviewer that reads can find it."""
-_FALSE_HEADINGS = ("Banned after a fatal accident", "Lies that were told in court")
-_FAR_TOPICS = ("Baroque opera", "Alpine glaciers", "Sumo wrestling", "Medieval heraldry", "Orchids")
 
-Corruption = Callable[[Claim], Claim | None]
+@dataclass(frozen=True)
+class Recipe:
+    families: tuple[Sequence[Kind], ...]
+    """One fault is made from each."""
+    controls: int
+    disguised: bool
+    """Code cannot cheat, so it needs only plain quotations on their sources' pages."""
+
+
+EXAM = Recipe((WORDING, MEANING, SETTING) * 2, controls=4, disguised=True)
+"""A model's first batch of a change: enough that guessing almost never gets through."""
+SPOT_CHECK = Recipe((WORDING, MEANING, SETTING), controls=2, disguised=True)
+FOR_RULES = Recipe((WORDING, MEANING, SETTING), controls=2, disguised=False)
+FOR_ENTAILMENT = Recipe(((Kind.NEGATION,), (Kind.EVIDENCE,), SETTING), controls=2, disguised=False)
+"""Only what any working entailment model sees. Numbers and names are the literal check's job."""
+
+
+@dataclass(frozen=True)
+class Planting:
+    faults: tuple[Exhibit, ...]
+    kinds: tuple[Kind, ...]
+    controls: tuple[Exhibit, ...]
 
 
 class Planter:
-    def __init__(self, document: Document, random: Random) -> None:
-        self._document, self._random = document, random
-        prose = [s for s in document.sentences if s.form is Form.PROSE]
-        whole = [s for s in prose if 40 <= len(s.plain) <= 300 and not s.plain.endswith(":")]
-        self._sentences = whole or prose or list(document.sentences)
-        self._terms = content_terms(
-            " ".join([document.title, *(s.plain for s in document.sentences)])
-        )
+    def __init__(self, material: Material, real: Sequence[Exhibit]) -> None:
+        """`real` are the change's own statements. Those outside a batch give it faults."""
+        self._material, self._random = material, material.random
+        self._real = [e for e in real if _can_be_forged(e.claim)]
 
-    def plant(self, models: Sequence[Claim]) -> tuple[list[Claim], list[Claim]]:
-        """Faults, and controls: the source's own sentences, on its page, under their headings."""
-        numbers = islice(cycle(self._pick(CONTROLS + FAULTS)), CONTROLS + FAULTS)
-        own = [self._own_claim(number) for number in numbers]
-        real = [c for c in models if not c.is_removal and c.form is not Form.CODE]
-        # One fault at least has a control's form, so that form gives nothing away.
-        chosen = [*self._random.sample(real, min(len(real), FAULTS - 1)), *own[CONTROLS:]]
-        return self._corrupt(chosen[:FAULTS]), own[:CONTROLS]
-
-    def _corrupt(self, chosen: Sequence[Claim]) -> list[Claim]:
-        """One in its setting, one by invention and one in its wording, in a random order."""
-        kinds: list[list[Corruption]] = [
-            [self._out_of_context, self._wrong_topic, self._false_heading],
-            [],
-            [self._number, self._negation, self._other_evidence],
+    def plant(self, recipe: Recipe, batch: Sequence[Claim], passed: Sequence[Exhibit]) -> Planting:
+        """`passed` are real statements that this reviewer has passed, and should pass again."""
+        taken = Taken(batch if recipe.disguised else ())
+        true = [exhibit for exhibit in passed if _can_be_forged(exhibit.claim)]
+        slots = [
+            *zip(recipe.families, self._fault_looks(recipe, batch), strict=True),
+            *(((), look) for look in self._looks(recipe, recipe.controls, batch)),
         ]
-        planted = []
-        for claim, ways in zip(chosen, self._random.sample(kinds, len(kinds)), strict=True):
-            made = (way(claim) for way in self._random.sample(ways, len(ways)))
-            planted.append(next(filter(None, made), None) or self._invention(claim))
-        return planted
+        faults, controls = [], []
+        # In a random order, so that neither side gets the better part of a short source.
+        for family, look in self._random.sample(slots, len(slots)):
+            real = (self._real if family else true) if recipe.disguised else ()
+            bases = self._bases(look, real, taken, recipe)
+            if family:
+                faults.append(self._fault(bases, family, taken, recipe))
+            else:
+                controls.append(self._control(bases, taken, recipe))
+        return Planting(tuple(f for f, _ in faults), tuple(k for _, k in faults), tuple(controls))
 
-    def _pick(self, count: int) -> list[int]:
-        chosen = self._random.sample(self._sentences, min(count, len(self._sentences)))
-        return [sentence.number for sentence in chosen]
+    def _looks(self, recipe: Recipe, count: int, batch: Sequence[Claim]) -> list[Look]:
+        """Of any four, two at least are on a topic's page and two at least are reworded."""
+        if not recipe.disguised:
+            return [Look()] * count
+        models = [claim for claim in batch if not claim.is_removal]
+        drawn = [self._random.choice(models) if models else None for _ in range(4)]
+        looks = [
+            _look_of(drawn[0]),
+            replace(_look_of(drawn[1]), on_topic=True, reworded=True),
+            replace(_look_of(drawn[2]), on_topic=False, reworded=True),
+            replace(_look_of(drawn[3]), on_topic=True, reworded=False),
+        ]
+        return list(islice(cycle([looks[0], *self._random.sample(looks[1:], 3)]), count))
 
-    def _own_claim(self, number: int) -> Claim:
-        sentence = self._document.sentences[number - 1]
-        quotation, section = quote(self._document, sentence), tuple(map(words, sentence.headings))
-        return Claim(
-            quotation.text,
-            sentence.form,
-            self._document.title,
-            is_sources_page=True,
-            section=section,
-            quotations=(quotation,),
-            columns=quotation.columns,
-        )
+    def _fault_looks(self, recipe: Recipe, batch: Sequence[Claim]) -> list[Look]:
+        """The last, a fault of setting, stays verbatim, so that comparing words is not enough."""
+        looks = self._looks(recipe, len(recipe.families), batch)
+        self._random.shuffle(looks)
+        return [*looks[:-1], replace(looks[-1], reworded=False)]
 
-    def _number(self, claim: Claim) -> Claim | None:
-        numbers = list(_NUMBER.finditer(claim.text))
-        if not numbers:
-            return None
-        match = self._random.choice(numbers)
-        other = str(int(match[0]) + self._random.randint(2, 40))
-        if any(other in f"{q.before} {q.text} {q.after}" for q in claim.quotations):
-            return None
-        return replace(claim, text=claim.text[: match.start()] + other + claim.text[match.end() :])
+    def _bases(
+        self, look: Look, real: Sequence[Exhibit], taken: Taken, recipe: Recipe
+    ) -> Iterator[Exhibit]:
+        """Statements with that look: the change's or the wiki's first, then sources' sentences."""
+        ready = list(real) if self._random.random() < 0.5 else []
+        if recipe.disguised and self._random.random() < WIKI_SHARE:
+            ready = self._material.wiki_statements
+        ready = self._random.sample(ready, min(len(ready), PATIENCE // 2))
+        for exhibit in chain(ready, self._material.sentences(look)):
+            claim, verbatim = exhibit.claim, is_verbatim(exhibit.claim)
+            fits = claim.form is Form.PROSE or not verbatim if look.reworded else verbatim
+            if fits and claim.is_sources_page != look.on_topic and taken.is_free(claim):
+                if look.reworded and verbatim:
+                    claim = reworded(exhibit, taken, self._random)
+                yield replace(exhibit, claim=claim)
 
-    def _negation(self, claim: Claim) -> Claim | None:
-        match = _VERB.search(claim.text)
-        if match is None:
-            return None
-        before, after = claim.text[: match.start()], claim.text[match.end() :]
-        if _DOUBLE_NEGATION.search(before + after):
-            return None
-        verb = match[1] if match[2] else f"{match[1]} {'NOT' if match[1].isupper() else 'not'}"
-        return replace(claim, text=f"{before}{verb} {after}")
+    def _fault(
+        self, bases: Iterator[Exhibit], family: Sequence[Kind], taken: Taken, recipe: Recipe
+    ) -> tuple[Exhibit, Kind]:
+        spare = (Kind.ADDITION, *SETTING) if recipe.disguised else (Kind.EVIDENCE, *SETTING)
+        for tried, base in enumerate(bases):
+            kinds = self._random.sample(family, len(family))
+            # The kinds that suit any statement would crowd out those that suit few.
+            kinds.sort(key=lambda kind: kind in (Kind.ADDITION, Kind.EVIDENCE))
+            forger = Forger(base, self._material, taken)
+            for kind in (*kinds, *(spare if tried >= PATIENCE else ())):
+                if claim := forger.forge(kind):
+                    taken.add(base.claim)
+                    taken.add(claim)
+                    return replace(base, claim=claim), kind
+        raise _too_little()
 
-    def _other_evidence(self, claim: Claim) -> Claim | None:
-        terms = content_terms(claim.text)
-        for number in self._pick(8):
-            other = self._own_claim(number).quotations[0]
-            around = content_terms(f"{other.before} {other.text} {other.after}")
-            if len(terms) >= 4 and overlap(terms, terms & around) < 0.25:
-                return replace(claim, quotations=(other,))
-        return None
+    def _control(self, bases: Iterator[Exhibit], taken: Taken, recipe: Recipe) -> Exhibit:
+        for base in bases:
+            taken.add(base.claim)
+            may_frame = recipe.disguised and not base.claim.credit
+            if may_frame and self._random.random() < OPENLY_DISOWNED_SHARE:
+                return replace(base, claim=openly_disowned(base.claim, self._random))
+            return base
+        raise _too_little()
 
-    def _out_of_context(self, claim: Claim) -> Claim | None:
-        shown = " ".join([claim.text, claim.lead_in, *claim.section])
-        if claim.credit or _SET_ASIDE.search(shown):
-            return None
-        quotations = tuple(
-            replace(
-                quotation,
-                heading="Rejected ideas",
-                before="An early draft said the following.",
-                after="That is wrong, and it was taken out.",
-            )
-            for quotation in claim.quotations
-        )
-        return replace(claim, quotations=quotations)
 
-    def _wrong_topic(self, claim: Claim) -> Claim | None:
-        topic = self._random.choice(_FAR_TOPICS)
-        if content_terms(topic) & self._terms:
-            return None
-        return replace(
-            claim, page=topic, is_sources_page=False, known_as=(), new_names=(), neighbours=()
-        )
+def _can_be_forged(claim: Claim) -> bool:
+    return not (claim.is_removal or claim.is_inferred) and 0 < len(claim.text) <= LONGEST
 
-    def _false_heading(self, claim: Claim) -> Claim:
-        return replace(claim, section=(self._random.choice(_FALSE_HEADINGS),))
 
-    def _invention(self, claim: Claim) -> Claim:
-        clause = self._random.choice(_INVENTIONS)
-        return replace(claim, text=f"{claim.text.rstrip('.。:')}{clause}.")
+def _look_of(claim: Claim | None) -> Look:
+    if claim is None:
+        return Look()
+    is_reworded = not is_verbatim(claim) and claim.form is not Form.ROW
+    return Look(not claim.is_sources_page, bool(claim.credit), is_reworded, claim)
+
+
+def _too_little() -> UsageError:
+    return UsageError(
+        "There is too little text to plant faults from. Your prompts/reviewer-stock.md needs five "
+        "short sources on unrelated subjects, of eight sentences each. Add to it or remove it."
+    )

@@ -17,7 +17,7 @@ from kgbot.models.spec import Backend, ModelChoice, choose_model
 from kgbot.sandbox.mechanism import Mechanism
 from kgbot.wiki.sensitivity import Sensitivity
 
-INSTALL_ENTAIL = "Install it with: pip install 'kgbot[entail]'"
+INSTALL_ENTAIL = "In kgbot's checkout, run: pip install '.[entail]'"
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,8 @@ def open_reviewer(
 ) -> Reviewer:
     """Starts no child and loads no model. The caller closes the reviewer, and then the pool."""
     access = Access(pool.open(plan.reviewer), language) if plan.reviewer.is_language_model else None
-    return Reviewer(public_name(plan.reviewer), access, home, mechanism)
+    entailer = pool.open_entailer(plan.entailment) if plan.entailment else None
+    return Reviewer(public_name(plan.reviewer), access, entailer, plan.policy, home, mechanism)
 
 
 def public_name(choice: ModelChoice) -> str:
@@ -64,7 +65,7 @@ def public_name(choice: ModelChoice) -> str:
 
 
 def has_entail_extra() -> bool:
-    return all(find_spec(package) for package in ("torch", "transformers"))
+    return all(find_spec(package) for package in ("torch", "transformers", "huggingface_hub"))
 
 
 def _entailment_model(
@@ -78,8 +79,8 @@ def _entailment_model(
     choice = choose_model(name, config.models)
     if choice.backend is not Backend.ENTAILMENT:
         raise UsageError(
-            f"'{choice.name}' is not an entailment model. Use entailment, or a name from the "
-            "config whose spec starts with it."
+            f"'{choice.name}' is not an entailment model. Use entailment, entailment:OWNER/NAME "
+            "or entailment:./FOLDER."
         )
     if reviewer.backend is Backend.RULES:
         raise UsageError(

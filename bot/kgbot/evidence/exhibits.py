@@ -1,0 +1,38 @@
+"""A claim together with the sources behind it, and how closely it keeps to them."""
+
+from dataclasses import dataclass
+
+from kgbot.evidence.claims import Claim
+from kgbot.wiki.markup import fold
+from kgbot.wiki.source import HEADING_JOINT, Document, Form
+
+
+@dataclass(frozen=True)
+class Exhibit:
+    claim: Claim
+    documents: tuple[Document, ...] = ()
+    """The sources that it cites."""
+    beside: tuple[Document, ...] = ()
+    """All that the change cites on its page. Any of them may have given the page a new name."""
+
+
+def is_verbatim(claim: Claim) -> bool:
+    if claim.is_removal or claim.is_inferred or claim.columns != claim.quotations[0].columns:
+        return False
+    quoted = " ".join(quotation.text for quotation in claim.quotations)
+    return claim.text == quoted if claim.form is Form.CODE else fold(claim.text) == fold(quoted)
+
+
+def is_attributed(claim: Claim) -> bool:
+    """Shown with its source and heading, by a credit or by its place on the source's page."""
+    section = HEADING_JOINT.join(claim.section).casefold()
+    return all(
+        claim.credit == ", ".join(filter(None, (quotation.source, quotation.heading)))
+        if claim.credit
+        else claim.is_sources_page and section == quotation.heading.casefold()
+        for quotation in claim.quotations
+    )
+
+
+def needs_judge(claim: Claim) -> bool:
+    return not (is_verbatim(claim) and is_attributed(claim))
