@@ -58,7 +58,7 @@ class ModelPool:
         return _Routed(choice, self._model(choice))
 
     def open_entailer(self, choice: ModelChoice) -> Entailer:
-        """Downloads what is missing, but loads nothing. It is in-process, so it may see any text."""
+        """Downloads what is missing, but loads nothing. Being in-process, it may see any text."""
         if choice.backend is not Backend.ENTAILMENT:
             raise UsageError(
                 f"'{choice.name}' is not an entailment model, and this job needs one. "
