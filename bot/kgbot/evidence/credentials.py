@@ -70,7 +70,7 @@ _PLACEHOLDER_PASSWORD = re.compile(
     r"(?:p[a@]ss(?:w[o0]r?d)?|pwd|secret|token|key|ba[rz]|test|admin|guest|root|postgres|hunter)"
     r"[\d!]{0,4}$|^x-oauth-basic$|^[a-z_-]*(?:password|token|secret)[a-z_-]*$"
 )
-_TOKEN_END = re.compile(r"[\w-]*", re.ASCII)
+_TOKEN_END = re.compile(r"[\w-]{0,1000}", re.ASCII)
 _WINDOW, _OVERLAP = 4000, 1000
 """Some of the library's patterns take quadratic time, so they see this much at once."""
 
@@ -181,7 +181,7 @@ def _is_random(value: str) -> bool:
 def _is_password(value: str) -> bool:
     value = value.rstrip(".:")
     is_mixed = re.search(r"\d", value) and re.search("[A-Za-z]", value)
-    is_name = re.fullmatch(r"[a-z_.-]+\d*(?:[_.-][a-z_.-]*\d*)+|[A-Z_]+\d*|[A-Z]+-\d+", value[:60])
+    is_name = re.fullmatch(r"(?:[a-z]*+\d{0,3}+[_.-])++[a-z]*+\d{0,3}|[A-Z_-]++\d*", value)
     return bool(is_mixed) and not is_name and "://" not in value and _is_filled_in(value)
 
 

@@ -41,9 +41,10 @@ _MACRO = re.compile(
 _SCHEME = re.compile(r"([a-z][a-z0-9+.-]*):|[/\\]{2}", re.IGNORECASE)
 _WEB = ("http", "https", "ftp", "ftps", "mailto", None)
 _PICTURE = re.compile(r"[^#?]*\.(?:avif|bmp|gif|jpe?g|png|svg|webp)(?:#[\w-]*)?", re.IGNORECASE)
+_ACTIVE_TAG = r"<\w++[^<>]{0,200}(?:\bon[a-z]{3,30}|src\w{0,3}|href|data|style)\s*="
 _ACTIVE_VALUE = re.compile(
-    r"<(?:script|iframe|img|object|embed|style|link|svg)\b|<\w+[^<>]{0,200}\s(?:on\w+|src|href)\s*="
-    r"|!\[\[|!\[[^\[\]]*\]\(|(?:^|\]\()\s*(?:javascript:\S|vbscript:\S|data:\w+/|file:/)",
+    rf"{_ACTIVE_TAG}|</(?:script|style)|!\[\[|!\[[^\[\]]*\]\("
+    r"|(?:^|\]\()\s*(?:javascript:\S|vbscript:\S|data:\w+/|file:/)",
     re.IGNORECASE,
 )
 _PICTURE_KEY = re.compile(r"banner|cover|icon|image|thumbnail", re.IGNORECASE)
@@ -170,6 +171,8 @@ def _in_markup(markup: str) -> Iterator[tuple[str, str]]:
         for field in _FIELD.finditer(_WIKILINK.sub("", line)):
             yield "Dataview reads :: as a field. Write :\\: instead.", field[0]
     yield from _macros(markup)
+    # CommonMark shows a malformed tag as text, but a laxer viewer would not.
+    yield from ((_HTML, tag) for tag in re.findall(_ACTIVE_TAG, markup, re.IGNORECASE))
 
 
 def _macros(text: str) -> Iterator[tuple[str, str]]:

@@ -94,12 +94,12 @@ def _commented(text: str, markup: str) -> Iterator[tuple[str, int]]:
 def _without_code(version: Version, lines: list[str]) -> str:
     """As long as the text, with spaces for code and escapes."""
     lines = list(lines)
-    for token in version.tokens:
-        start, end = token.map or (0, 0)
-        block = "".join(lines[start:end]) if token.nesting == 0 else ""
-        if block and token.type in ("fence", "code_block", "inline"):
-            blanked = INLINE.sub(_blank, block) if token.type == "inline" else " " * len(block)
-            lines[start:end] = [blanked, *[""] * (len(lines[start:end]) - 1)]
+    leaves = (token for token in version.tokens if token.type in ("fence", "code_block", "inline"))
+    for (start, end), kind in {tuple(t.map): t.type for t in leaves if t.map}.items():
+        block = lines[start:end]
+        text = "".join(block)
+        blanked = INLINE.sub(_blank, text) if kind == "inline" else " " * len(text)
+        lines[start:end] = [blanked, *[""] * (len(block) - 1)]
     return "".join(lines)
 
 

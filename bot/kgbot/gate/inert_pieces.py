@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from itertools import accumulate
 
 from markdown_it import MarkdownIt
+from markdown_it.common.utils import normalizeReference
 from markdown_it.rules_block.table import escapedSplit
 from markdown_it.token import Token
 from mdit_py_plugins.footnote import footnote_plugin
@@ -57,6 +58,10 @@ class Version:
     text: str
     tokens: Sequence[Token]
     references: dict[str, dict[str, str]]
+
+    @cached_property
+    def used_labels(self) -> frozenset[str]:
+        return frozenset(map(normalizeReference, re.findall(r"\[([^\[\]]+)\](?!:)", self.text)))
 
 
 class _Parser(MarkdownIt):
@@ -155,7 +160,7 @@ def _blocks(version: Version) -> Iterator[Piece]:
 def _definition(token: Token, version: Version, line: int) -> Iterator[Piece]:
     url, title, label = (token.meta[key] for key in ("url", "title", "label"))
     yield Piece(Kind.LINK, url, line)
-    is_used = re.search(rf"\[{re.escape(label)}\](?!:)", version.text, re.IGNORECASE)
+    is_used = token.meta["id"] in version.used_labels
     if title or not is_used or version.references[token.meta["id"]]["href"] != url:
         yield Piece(Kind.UNSHOWN, f"{label} {url} {title}", line)
 

@@ -18,7 +18,9 @@ from kgbot.wiki.sensitivity import is_private
 from kgbot.wiki.snapshot import Snapshot, entry_of
 
 _POINTS = "This names a private file or a page that is marked private. Remove the reference."
-_WIKILINK = re.compile(r"\[\[([^\[\]|\n]+)[|\]]")
+_WIKILINK = re.compile(r"\[\[(?! )([^\[\]|\n]+)[|\]]")
+"""Not the shell's `[[ -d path ]]`."""
+_ELSEWHERE = re.compile(r"(?:[a-zA-Z][\w+.-]*://|/private/(?:etc|tmp|var)\b)")
 _PATH = re.compile(r"[\w.~/\\:@+-]+")
 _DOCUMENT = re.compile(r"\.(?:md|markdown|rst|txt|pdf|docx?|xlsx?|pptx?|csv|png|jpe?g)$")
 _PATH_KEY = re.compile(r"source(?:s|_file|_path)?|raw(?:_paths)?|related|links?|see_also|parent")
@@ -138,7 +140,7 @@ class PrivateNames:
 
     def _is_private_link(self, target: str, on_page: str) -> bool:
         target = undisguised(target).replace("\\", "/").partition("#")[0].strip()
-        if not target or re.match(r"[a-zA-Z][\w+.-]*://", target):
+        if not target or _ELSEWHERE.match(target):
             return False
         if is_private(target):
             return True

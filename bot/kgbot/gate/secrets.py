@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from kgbot.gate.decision import Finding
 from kgbot.gate.facts import Facts
 from kgbot.gate.policy import Policy
+from kgbot.wiki.sensitivity import is_private
 
 
 def no_credential_is_added(facts: Facts, policy: Policy) -> Iterator[Finding]:
@@ -14,4 +15,14 @@ def no_credential_is_added(facts: Facts, policy: Policy) -> Iterator[Finding]:
         yield from facts.credentials
 
 
-CHECKS = (no_credential_is_added,)
+def everything_was_scanned(facts: Facts, policy: Policy) -> Iterator[Finding]:
+    """The facts have no text for a file that was too large to read."""
+    unread = {path for path, text in facts.interim if not text}
+    files = [file for file in facts.interim_files if file.path in unread]
+    files += [file for file in facts.files if not facts.versions(file.path)[1]]
+    for file in files:
+        if file.new_size and not (file.is_ciphertext or is_private(file.path)):
+            yield Finding(file.path, "The file could not be scanned for credentials. Leave it out.")
+
+
+CHECKS = (no_credential_is_added, everything_was_scanned)

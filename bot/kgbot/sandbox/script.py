@@ -75,7 +75,8 @@ def run_script(
 
 def _environment(home: Path) -> dict[str, str]:
     path = f"{Path(sys.executable).parent}:{_SYSTEM_PATH}"
-    return {"PATH": path, "HOME": str(home), "TMPDIR": str(home), "LANG": "C.UTF-8"}
+    usual = {"PATH": path, "HOME": str(home), "TMPDIR": str(home), "LANG": "C.UTF-8"}
+    return usual | {"GIT_CONFIG_NOSYSTEM": "1"}  # git stops at a config that it may not read.
 
 
 def _python(module: str) -> list[str]:

@@ -11,7 +11,7 @@ import errno
 import fcntl
 import os
 import termios
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 DENIED = errno.ENOSYS
@@ -53,6 +53,7 @@ _SCRIPT = """
 _SIGNALS = "kill tkill tgkill"
 # Landlock would let these reach any file. They succeed and do nothing, so that `sed -i` works.
 _IGNORED = "chmod fchmod fchmodat chown fchown lchown fchownat"
+_UNSUPPORTED = "getxattr lgetxattr fgetxattr listxattr llistxattr flistxattr fsetxattr setxattr"
 
 _INT = 0xFFFF_FFFF
 _ALL = 0xFFFF_FFFF_FFFF_FFFF
@@ -94,7 +95,7 @@ _Rule = tuple[str, *tuple[_Bits | _Given, ...]]
 
 
 def restrict_calls(*, gpu: bool) -> None:
-    _load(_allowed(gpu), ignored=())
+    _load(_allowed(gpu), {})
 
 
 def restrict_script_calls(*, signals: bool) -> None:
@@ -102,7 +103,8 @@ def restrict_script_calls(*, signals: bool) -> None:
     ignored: list[_Rule] = [(name,) for name in _IGNORED.split()]
     # Setting a path's time to now must fail, or `Path.touch` would not go on to make the file.
     ignored += [("utimensat", _Bits(1, _ALL, 0)), ("utimensat", _Given(2))]
-    _load([*_allowed(gpu=False), *_allowed_to_scripts(signals)], ignored)
+    answers = {0: ignored, errno.ENOTSUP: [(name,) for name in _UNSUPPORTED.split()]}
+    _load([*_allowed(gpu=False), *_allowed_to_scripts(signals)], answers)
 
 
 def _allowed_to_scripts(signals: bool) -> Iterator[_Rule]:
@@ -116,12 +118,13 @@ def _allowed_to_scripts(signals: bool) -> Iterator[_Rule]:
         yield "fcntl", _Bits(1, _INT, command)
 
 
-def _load(allowed: Iterable[_Rule], ignored: Iterable[_Rule]) -> None:
+def _load(allowed: Iterable[_Rule], answers: Mapping[int, Iterable[_Rule]]) -> None:
+    """`answers` are the calls that do nothing, by the error number that they give."""
     import pyseccomp  # type: ignore[import-untyped, unused-ignore]
 
     rules = pyseccomp.SyscallFilter(pyseccomp.ERRNO(DENIED))
     actions = [(pyseccomp.ALLOW, rule) for rule in allowed]
-    actions += [(pyseccomp.ERRNO(0), rule) for rule in ignored]
+    actions += [(pyseccomp.ERRNO(number), rule) for number in answers for rule in answers[number]]
     for action, (name, *conditions) in actions:
         number = pyseccomp.resolve_syscall(pyseccomp.Arch.NATIVE, name)
         if number >= 0:  # Otherwise this processor has no such call.
