@@ -3,6 +3,7 @@
 from enum import Enum, auto
 from fractions import Fraction
 
+from kgbot.evidence.numerals import CARDINALS
 from kgbot.evidence.words import Token, folded_at
 
 
@@ -32,16 +33,27 @@ _BEFORE = _phrases(
             close_to etwa rund ungefähr ca_. environ unos unas aproximadamente cerca_de ongeveer
             около примерно 约 約 حوالي लगभग""",
         Bound.NEARLY: "nearly almost fast knapp presque près_de casi quasi quase bijna почти 近",
-        Bound.OVER: """over above more_than greater_than upwards_of über mehr_als plus_de más_de
+        Bound.OVER: """over above upwards_of über mehr_als plus_de más_de
             mais_de più_di meer_dan более свыше 超_过 أكثر_من""",
-        Bound.UNDER: """under below less_than fewer_than unter weniger_als moins_de menos_de
+        Bound.UNDER: """under below unter weniger_als moins_de menos_de
             meno_di minder_dan менее أقل_من""",
-        Bound.AT_LEAST: """at_least no_less_than no_fewer_than not_less_than minimum_of ≥
+        Bound.AT_LEAST: """at_least minimum_of ≥
             mindestens au_moins al_menos almeno pelo_menos minstens не_менее 至_少""",
-        Bound.AT_MOST: """at_most up_to no_more_than not_more_than maximum_of ≤ höchstens bis_zu
+        Bound.AT_MOST: """at_most up_to maximum_of ≤ höchstens bis_zu
             au_plus como_máximo al_massimo hoogstens не_более 最_多""",
     }
 )
+_MORE = "more greater larger bigger higher longer"
+_LESS = "less fewer smaller lower shorter"
+_BEFORE |= {
+    (*denial, word, "than"): denied if denial else plain
+    for words, plain, denied in (
+        (_MORE, Bound.OVER, Bound.AT_MOST),
+        (_LESS, Bound.UNDER, Bound.AT_LEAST),
+    )
+    for word in words.split()
+    for denial in ((), ("no",), ("not",))
+}
 _AFTER = _phrases(
     {
         Bound.AT_LEAST: """or_more or_later or_newer or_higher or_above or_greater and_later
@@ -58,6 +70,7 @@ _FURTHEST_ESTIMATE = Fraction(15, 100)
 
 def read_bound(tokens: list[Token], start: int, end: int) -> tuple[Bound, str]:
     """The bound on the number that these tokens spell, and the words that set it."""
+    start -= folded_at(tokens, start - 1) == '"'
     for length in range(_LONGEST_PHRASE, 0, -1):
         before = tuple(folded_at(tokens, index) for index in range(start - length, start))
         after = tuple(folded_at(tokens, index) for index in range(end, end + length))
@@ -66,6 +79,13 @@ def read_bound(tokens: list[Token], start: int, end: int) -> tuple[Bound, str]:
         if after in _AFTER:
             return _AFTER[after], " ".join(after)
     return Bound.NONE, ""
+
+
+def opens_bound(tokens: list[Token], index: int) -> bool:
+    """Whether a "no" or a "not" belongs to a number, as in "no more than 5"."""
+    phrase = tuple(folded_at(tokens, index + step) for step in range(_LONGEST_PHRASE))
+    number = folded_at(tokens, index + _LONGEST_PHRASE)
+    return phrase in _BEFORE and (number[:1].isdecimal() or number in CARDINALS)
 
 
 def are_opposed(one: Bound, other: Bound) -> bool:

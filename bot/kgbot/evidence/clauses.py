@@ -1,11 +1,12 @@
 """Clauses and their stance, so that a "not" is only ever compared with the claim that it denies."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from kgbot.evidence import markers
+from kgbot.evidence.bounds import opens_bound
+from kgbot.evidence.breaks import split_clauses
 from kgbot.evidence.markers import Force, Reach
 from kgbot.evidence.words import (
     AUXILIARIES,
@@ -18,22 +19,15 @@ from kgbot.evidence.words import (
     vocabulary,
 )
 
-_STOPS = frozenset(".!?。।؟")
-_PAUSES = frozenset(",;:()—–、،")
 _CONTINUES = vocabulary(", and or ( ) : 、")
-_CONJUNCTIONS = vocabulary("""
-    and but because while whereas although though if when whenever unless which so however since
-    aber sondern und weil wenn mais et pero но 但
-""")
 _CONDITIONS = vocabulary("if when whenever unless until without otherwise before")
 _NOT_A_DENIAL = vocabulary("only just merely matter doubt least nur")
-_COMPARATIVES = vocabulary("more less fewer later earlier greater")
+_ARTICLES = vocabulary("a an the both these those")
 _ALL_BUT = vocabulary("almost nearly virtually practically")
 _CONFINES = markers.EXCLUSIVE - {"single", "exactly", "just", "alone"}
 _DUTY_VERBS = vocabulary("need needs have has had")
 # What a cell's "No" denies is in its column header, which is not in the row.
 _ANSWER_CELL = re.compile(r"(?<=\| )(?:no|none|n/a)(?= \||$)", re.IGNORECASE)
-_LONGEST_CLAUSE = 60  # Tokens. Text without punctuation is cut, to keep the work linear.
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,6 +44,8 @@ class Clause:
     stems: frozenset[str]
     words: frozenset[str]
     subject: frozenset[str]
+    definite: frozenset[str]
+    """The stems that follow an article."""
     negations: tuple[Marker, ...]
     forces: tuple[Marker, ...]
     reaches: tuple[Marker, ...]
@@ -63,7 +59,7 @@ def read_clauses(text: str, language: str, first_sentence: int = 0) -> list[Clau
     clauses: list[Clause] = []
     conditional: set[int] = set()
     text = uncontract(_ANSWER_CELL.sub("absent", text))
-    for sentence, link, tokens in _split(_asides_last(tokenise(text))):
+    for sentence, link, tokens in split_clauses(tokenise(text)):
         clause = _read(first_sentence + sentence, tokens, language)
         if clauses and clauses[-1].sentence == clause.sentence:
             clause = _continued(clauses[-1], clause, link, tokens)
@@ -71,49 +67,6 @@ def read_clauses(text: str, language: str, first_sentence: int = 0) -> list[Clau
             conditional.add(clause.sentence)
         clauses.append(clause)
     return [replace(clause, is_conditional=clause.sentence in conditional) for clause in clauses]
-
-
-def _split(tokens: list[Token]) -> Iterator[tuple[int, str, list[Token]]]:
-    """Each clause with its sentence's number and the word or mark that leads into it."""
-    sentence, link, in_code = 0, "", False
-    clause: list[Token] = []
-    for index, token in enumerate(tokens):
-        if token.text == "`":
-            in_code ^= folded_at(tokens, index - 1) != "`"
-            continue
-        touches = index + 1 < len(tokens) and tokens[index + 1].start == token.end
-        inside = touches and token.text.isascii() and tokens[index + 1].text != '"'
-        stop = token.text in _STOPS and not inside
-        pause = token.text in _PAUSES or token.folded in _CONJUNCTIONS
-        pause = pause or (token.text == "-" and not touches)
-        if ((stop or pause) and not in_code) or len(clause) == _LONGEST_CLAUSE:
-            if clause:
-                yield sentence, link, clause
-            sentence, link, clause = sentence + stop, token.folded, []
-        if token.text[0].isalnum() and (not pause or token.folded == "unless"):
-            # Code is only ever a thing spoken of, even `not` and `None`.
-            clause.append(Token("`", token.folded, token.start) if in_code else token)
-    if clause:
-        yield sentence, link, clause
-
-
-def _asides_last(tokens: list[Token]) -> list[Token]:
-    """Move what is in brackets to the end of its sentence, so that it cuts no clause in two."""
-    ordered: list[Token] = []
-    asides: list[Token] = []
-    depth = 0
-    for index, token in enumerate(tokens):
-        if depth or token.text == "(":
-            depth += (token.text == "(") - (token.text == ")")
-            asides.append(token)
-            continue
-        if token.text in _STOPS and not (
-            index + 1 < len(tokens) and tokens[index + 1].start == token.end
-        ):
-            ordered += asides
-            asides = []
-        ordered.append(token)
-    return ordered + asides
 
 
 def _continued(earlier: Clause, clause: Clause, link: str, tokens: list[Token]) -> Clause:
@@ -149,7 +102,7 @@ def _read(sentence: int, tokens: list[Token], language: str) -> Clause:
     for index in modals:
         # "With no" opens a phrase of its own, and "no tool" denies all that follows.
         wide = {i for i in negators if i < index and "with" not in (words[i][:4], words[i - 1])}
-        near = {i for i in negators if 0 < i - index <= 2 and words[i] != "non"}
+        near = {i for i in negators if words[i] != "non" and _is_next(words, index, i)}
         if words[index] not in AUXILIARIES - _DUTY_VERBS:
             near |= {i for i in wide if index - i <= 3}
         kinds = _force(words, index, bool(near), bool(near or wide))
@@ -163,6 +116,7 @@ def _read(sentence: int, tokens: list[Token], language: str) -> Clause:
         stems=frozenset(stems.values()),
         words=frozenset(words),
         subject=frozenset(root for i, root in stems.items() if i < verb),
+        definite=frozenset(head(i) for i, word in enumerate(words) if word in _ARTICLES),
         negations=tuple(Marker(words[i], head(i)) for i in sorted({*negators, *bases})),
         forces=tuple(forces),
         reaches=tuple(reaches),
@@ -180,11 +134,16 @@ def _denies(tokens: list[Token], index: int, language: str) -> bool:
         return following == "of"
     if following in _NOT_A_DENIAL or (token.text == "No" and following.isdecimal()):
         return False
-    bound = following in _COMPARATIVES and folded_at(tokens, index + 2) == "than"
     # "Whether or not", and "signed or not" at the end of a clause.
     before = [folded_at(tokens, index - step) for step in (1, 2)]
     alternative = "or" in before and (not following or any(t.folded == "whether" for t in tokens))
-    return not bound and not alternative
+    return not alternative and not opens_bound(tokens, index)
+
+
+def _is_next(words: list[str], modal: int, negator: int) -> bool:
+    """As in "may also not", but not in "may choose not to"."""
+    between = words[modal + 1 : negator]
+    return 0 < negator - modal <= 2 and all(w in FUNCTION_WORDS or _is_adverb(w) for w in between)
 
 
 def _is_adverb(word: str) -> bool:
@@ -212,6 +171,11 @@ def _is_modal(tokens: list[Token], index: int) -> bool:
 def _is_quantifier(tokens: list[Token], index: int) -> bool:
     word, before = tokens[index].folded, folded_at(tokens, index - 1)
     if tokens[index].text == "`" or before == "at" or (before, word) == ("not", "only"):
+        return False
+    if word == "only" and (folded_at(tokens, index + 1), folded_at(tokens, index + 2)) == (
+        "a",
+        "few",
+    ):
         return False
     if word == "most" and before in ("the", "its", "their", "his", "her", "s"):
         return False

@@ -5,7 +5,7 @@ _SCALES = (
     "less fewer lower smaller weniger menos moins меньше 少",
     "longer | shorter",
     "faster quicker | slower",
-    "highest largest biggest greatest maximum max | lowest smallest least fewest minimum min",
+    "most highest largest biggest greatest maximum max | lowest smallest least fewest minimum min",
     "above | below",
     "before earlier vor avant antes 前 | after later nach après después 后 後",
     "newer | older",
@@ -36,3 +36,9 @@ CONTRASTS: dict[str, tuple[str, int]] = {
     for word in words.split()
 }
 """Each word's scale, and its degree on it. Words of one degree may stand for each other."""
+
+
+def has_opposites(ours: set[str], theirs: set[str]) -> bool:
+    """Whether one text has a word where the other has only its opposite."""
+    mine, other = ({CONTRASTS[w] for w in words & CONTRASTS.keys()} for words in (ours, theirs))
+    return not {scale for scale, _ in mine - other}.isdisjoint(scale for scale, _ in other - mine)

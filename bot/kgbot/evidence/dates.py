@@ -139,6 +139,10 @@ def _is_given(stated: Day, days: set[Day], numbers: set[int]) -> bool:
     if stated.day:
         exact = [day for day in fitting if day.day == stated.day]
         fitting = exact or (fitting if stated.day in numbers else [])
+    # "In June", written in December, is as likely to mean the next year's.
+    numbers = numbers | {
+        day.year + (1 if stated.month < day.month else -1) for day in days if day.year and day.day
+    }
     return any(
         stated.year in (0, day.year) or (not day.year and stated.year in numbers) for day in fitting
     )

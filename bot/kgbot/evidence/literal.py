@@ -63,6 +63,7 @@ def _faults(statement: str, quotations: list[str], context: list[str]) -> Iterat
         read_quantities(around, theirs),
         dates,
         {token.folded for token in tokenise(evidence)},
+        theirs,
     )
     words = {token.folded for token in our_tokens}
     yield from amounts.faults(read_quantities(prose, ours), words, translated)

@@ -76,7 +76,8 @@ FORCES = {
         """,
         Force.MAY: """
             may might can could optional optionally allowed permitted kann können darf dürfen peut
-            peuvent puede pueden può possono pode podem может могут можно 可以 يمكن może mogą μπορεί يجوز
+            peuvent puede pueden può possono pode podem может могут можно 可以 يمكن
+            może mogą μπορεί يجوز
         """,
     }.items()
     for word in vocabulary(listing)

@@ -29,6 +29,7 @@ _PARTICLES = vocabulary("van von de der da di la le bin al - &")
 _TITLES = vocabulary("mr mrs ms dr prof sir st inc ltd jr")
 _GERMAN_BEFORE_NAME = vocabulary("in nach von aus bei und laut herr frau")
 _DOTTED = re.compile(r"(?<![\w.])(?:[A-Z]\.){2,}")
+_FEW = 2
 # Shares of the statement's other words that the evidence has too.
 _SIMILAR = 0.6
 _OTHERWISE_THE_SAME = 0.9
@@ -99,9 +100,15 @@ def _is_fault(name: _Name, lacking: list[str], unused: list[_Name], likeness: fl
         )
     if any(_is_replaced(other, name) for other in beside):
         return True
-    if any(other.certain for other in unused) or beside:
-        return likeness >= _SIMILAR
-    return likeness >= _OTHERWISE_THE_SAME
+    # Long quotations always have names to spare, so only one of a few is taken to be the old one.
+    few = 0 < len({other.text for other in unused if other.certain or other in beside}) <= _FEW
+    swapped = few or any(_share_a_word(other, name) for other in beside)
+    return likeness >= (_SIMILAR if swapped else _OTHERWISE_THE_SAME)
+
+
+def _share_a_word(old: _Name, new: _Name) -> bool:
+    sides = ((old.before, new.before), (old.after, new.after))
+    return any(a == b and a.isalpha() and a not in FUNCTION_WORDS for a, b in sides)
 
 
 def _is_replaced(old: _Name, new: _Name) -> bool:

@@ -9,6 +9,8 @@ from kgbot.evidence.pairs import Fault, Pair, Sentence
 from kgbot.evidence.words import stem, vocabulary
 
 _PLAIN_DENIALS = vocabulary("not never nor") | markers.FAILS
+_HAVING = frozenset(map(stem, vocabulary("offer provide include contain give deliver")))
+_SAME_THING = 3
 
 
 def negation_fault(pair: Pair) -> Fault | None:
@@ -39,6 +41,8 @@ def negation_fault(pair: Pair) -> Fault | None:
     nearby = frozenset(map(stem, plain.words)) if verbatim else around.stems
     if (nearby & markers.DENYING) - other.stems or (around.words & markers.EXCLUSIVE) - other.words:
         return None
+    if "unless" in other.words - around.words:
+        return None
     if "until" in denying.words - plain.words and plain.words & {"once", "after"}:
         return None
     if not verbatim and around.denied - other.denied:
@@ -68,6 +72,9 @@ def unfounded_denials(statement: Sequence[Clause], quoted: Mapping[int, Sentence
             if marker.word not in _PLAIN_DENIALS or clause.is_conditional:
                 continue
             about = [s for s in quoted.values() if marker.head in s.stems]
+            if marker.head in _HAVING:
+                # Any of these verbs does for another, so what is had says which sentence is meant.
+                about += [s for s in quoted.values() if len(clause.stems & s.stems) >= _SAME_THING]
             restated = any(len(clause.stems & sentence.stems) >= 2 for sentence in about)
             if restated and all(_only_affirms(sentence, clause) for sentence in about):
                 yield _added(marker)

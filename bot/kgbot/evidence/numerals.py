@@ -12,7 +12,7 @@ def _counting(listing: str, start: int = 0, step: int = 1) -> dict[str, int]:
     return {word: start + step * place for place, word in enumerate(listing.split())}
 
 
-_CARDINALS = _counting(
+CARDINALS = _counting(
     "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen "
     "fifteen sixteen seventeen eighteen nineteen"
 ) | _counting("twenty thirty forty fifty sixty seventy eighty ninety", 20, 10)
@@ -116,19 +116,19 @@ def spelled(tokens: list[Token], start: int, language: str) -> tuple[Fraction, i
     if word in _HAN_DIGITS or word == "十":
         return han(tokens, start)
     if word in _OTHER_CARDINALS.get(language, ()):
-        return Fraction(_OTHER_CARDINALS[language][word]), start + 1
+        return _compound(tokens, start, _OTHER_CARDINALS[language])
     if word in ORDINALS:
         return Fraction(ORDINALS[word]), start + 1
     if _are_next(tokens, start, "half a") and folded_at(tokens, start + 2) in SCALES:
         return Fraction(1, 2), start + 2
-    if word not in _CARDINALS and word not in ("hundred", "thousand", "million", "dozen"):
+    if word not in CARDINALS and word not in ("hundred", "thousand", "million", "dozen"):
         return None
     total, group, end = 0, 0, start
     for index in range(start, min(start + _LONGEST_SPELLING, len(tokens))):
         word, last = tokens[index].folded, folded_at(tokens, end - 1)
-        value = _CARDINALS.get(word, ORDINALS.get(word))
+        value = CARDINALS.get(word, ORDINALS.get(word))
         if value is not None:
-            follows_tens = 0 < value < 10 and _CARDINALS.get(last, 0) >= 20
+            follows_tens = 0 < value < 10 and CARDINALS.get(last, 0) >= 20
             if index > start and not follows_tens and (last not in SCALES or word in ORDINALS):
                 break
             group += value
@@ -144,6 +144,19 @@ def spelled(tokens: list[Token], start: int, language: str) -> tuple[Fraction, i
     if not total and _are_next(tokens, end, "and a half"):
         return group + Fraction(1, 2), end + 3
     return Fraction(total + group), end
+
+
+def _compound(tokens: list[Token], start: int, values: dict[str, int]) -> tuple[Fraction, int]:
+    """As in "treinta y dos", "двадцать пять" and "quatre-vingts"."""
+    value = values[tokens[start].folded]
+    last = start + 1 + (folded_at(tokens, start + 1) in ("-", "y", "e", "et"))
+    word = folded_at(tokens, last)
+    if value == 4 and word in ("vingt", "vingts"):
+        value, start, last = 80, last, last + 2
+        word = folded_at(tokens, last) if folded_at(tokens, last - 1) == "-" else ""
+    if value >= 20 and values.get(word, value) < 20:
+        return Fraction(value + values[word]), last + 1
+    return Fraction(value), start + 1
 
 
 def _are_next(tokens: list[Token], start: int, phrase: str) -> bool:

@@ -42,6 +42,11 @@ class Quantity:
     bound_text: str = ""
 
     @property
+    def numbers_an_item(self) -> bool:
+        """The "3." that opens a step is no evidence for three weeks."""
+        return self.before[0] in ("", ";") and self.after[0] in (".", ")")
+
+    @property
     def may_be_version(self) -> bool:
         return self.unit is None and self.scale == 1 and "." in self.digits and "," not in self.text
 

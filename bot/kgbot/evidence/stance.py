@@ -39,6 +39,8 @@ def _unrivalled(pairs: list[Pair]) -> Iterator[str]:
     for best in pairs:
         if len(best.shared) < len(pairs[0].shared) or not best.is_similar:
             continue
+        if pairs[0].is_identical and not best.is_identical:
+            continue
         for check in (negation_fault, force_fault, reach_fault):
             fault = check(best)
             if fault and not any(_rivals(other, best, fault, check) for other in pairs):

@@ -96,7 +96,7 @@ def _is_unfounded(stated: Marker, pair: Pair) -> bool:
     universal = {"always", "all", "every", "each", "any", "whenever", "never"}
     said = (quoted.words - pair.our_sentence.words) & universal
     if stated.word in ("all", "every"):
-        general = pair.theirs.forces or not pair.theirs.words.isdisjoint(("a", "an", "the", "both"))
+        general = pair.theirs.forces or stated.head in pair.theirs.definite
         return pair.is_identical and not (said or general or stated.head.isdecimal())
     return stated.word == "always" and not said and Force.MUST not in kinds_of(pair.theirs.forces)
 
