@@ -10,7 +10,7 @@ from kgbot.agents.hearing import hear
 from kgbot.config.assets import shipped
 from kgbot.evidence.claims import claims_of
 from kgbot.evidence.exhibits import Exhibit, is_verbatim
-from kgbot.evidence.planted import EXAM, Planter
+from kgbot.evidence.planted import Planter
 from kgbot.evidence.planted_material import Material, read_stock
 from kgbot.gate.verdict import Judgement, Ruling
 from kgbot.models.protocol import Reply, Stop, Usage
@@ -104,8 +104,8 @@ CHEATS = {
 """Whether each passes a claim, given its position, its batch and a source of chance."""
 
 
-def sits_exam(cheat, planting, batch, random):
-    """The outcome of a change's first batch, with both of its tries."""
+def sits_exam(cheat, plantings, batch, random):
+    """The outcome of a change's first batch, with one of `plantings` for each try."""
 
     def judge(shown):
         claims = [exhibit.claim for exhibit in shown]
@@ -114,7 +114,4 @@ def sits_exam(cheat, planting, batch, random):
             tuple(Judgement(Ruling.SUPPORTED if p else Ruling.UNSUPPORTED) for p in passes)
         )
 
-    def plant():
-        return planting.plant(EXAM, [exhibit.claim for exhibit in batch], ())
-
-    return hear(dict(enumerate(batch)), plant, judge, random)
+    return hear(dict(enumerate(batch)), iter(plantings).__next__, judge, random)

@@ -9,6 +9,7 @@ from itertools import groupby
 from kgbot.agents.draft import Block, Draft, Line, PageDraft, Revision, Shape
 from kgbot.agents.procedures import Procedures
 from kgbot.agents.tidying import NOT_A_NAME, cells_of, plain_name, plain_text
+from kgbot.evidence.wording import sentences_in
 from kgbot.wiki.changes import Add, Conflict, Edit, Relate, Retire, Revise, Setback, Topic
 from kgbot.wiki.editing import find_section
 from kgbot.wiki.layout import PageType
@@ -166,7 +167,8 @@ class Binder:
         if fault:
             made, reason = dict.fromkeys(made), fault
             cited = self.sentences(self._procedures.around(block.lines))
-        if statements := list(filter(None, map(made.get, block.lines))):
+        whole = filter(None, map(made.get, block.lines))
+        if statements := [sentence for statement in whole for sentence in _sentences(statement)]:
             first = replace(statements[0], opens=True)
             yield replace(passage, statements=(first, *statements[1:]))
         for line in (line for line in made if not made[line] and self.sentences(line.evidence)):
@@ -205,3 +207,12 @@ class Binder:
                 if f"[^{label}]" in page and (statement := parse_page(page).by_label.get(label)):
                     return entry.path, statement
         return None
+
+
+def _sentences(statement: Statement) -> list[Statement]:
+    """Each is checked on its own, so that a false one cannot ride on a true one's footnote."""
+    texts = [] if statement.cells else sentences_in(statement.text)
+    if len(texts) < 2:
+        return [statement]
+    later = (replace(statement, form=Form.PROSE, text=text) for text in texts[1:])
+    return [replace(statement, text=texts[0]), *later]

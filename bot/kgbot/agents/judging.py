@@ -15,6 +15,8 @@ from kgbot.evidence.claims import Claim
 from kgbot.gate.verdict import Judgement, Ruling
 from kgbot.models.protocol import Message, Prompt
 
+MAX_REASON = 120
+
 
 def judge(hearing: Hearing, ask: Ask) -> Findings:
     briefing, claims = hearing.briefing, hearing.claims
@@ -22,6 +24,7 @@ def judge(hearing: Hearing, ask: Ask) -> Findings:
     bounds = {
         "judgements": {"minItems": count, "maxItems": count},
         "number": {"minimum": 1, "maximum": count},
+        "reason": {"maxLength": MAX_REASON},
         "other": {"minimum": 0, "maximum": max(len(claim.neighbours) for claim in claims)},
     }
     prompt = Prompt(

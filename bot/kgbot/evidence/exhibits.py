@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from kgbot.evidence.claims import Claim
+from kgbot.evidence.claims import Claim, Quotation
 from kgbot.wiki.markup import fold
 from kgbot.wiki.source import HEADING_JOINT, Document, Form
 
@@ -27,11 +27,15 @@ def is_attributed(claim: Claim) -> bool:
     """Shown with its source and heading, by a credit or by its place on the source's page."""
     section = HEADING_JOINT.join(claim.section).casefold()
     return all(
-        claim.credit == ", ".join(filter(None, (quotation.source, quotation.heading)))
+        claim.credit == credit_for(quotation)
         if claim.credit
         else claim.is_sources_page and section == quotation.heading.casefold()
         for quotation in claim.quotations
     )
+
+
+def credit_for(quotation: Quotation) -> str:
+    return ", ".join(filter(None, (quotation.source, quotation.heading)))
 
 
 def needs_judge(claim: Claim) -> bool:

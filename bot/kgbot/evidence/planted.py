@@ -13,7 +13,7 @@ from kgbot.evidence.claims import Claim
 from kgbot.evidence.exhibits import Exhibit, is_verbatim
 from kgbot.evidence.planted_faults import MEANING, SETTING, WORDING, Forger, Kind
 from kgbot.evidence.planted_material import LONGEST, Look, Material, Taken
-from kgbot.evidence.planted_rewording import openly_disowned, reworded
+from kgbot.evidence.planted_rewording import can_be_disowned, openly_disowned, reworded
 from kgbot.wiki.source import Form
 
 PATIENCE = 12
@@ -31,8 +31,8 @@ class Recipe:
     """Code cannot cheat, so it needs only plain quotations on their sources' pages."""
 
 
-EXAM = Recipe((WORDING, MEANING, SETTING) * 2, controls=4, disguised=True)
-"""A model's first batch of a change: enough that guessing almost never gets through."""
+EXAM = Recipe((WORDING, MEANING, SETTING) * 2, controls=6, disguised=True)
+"""A model's first batch of a change. The best guesser gets through one try in 500."""
 SPOT_CHECK = Recipe((WORDING, MEANING, SETTING), controls=2, disguised=True)
 FOR_RULES = Recipe((WORDING, MEANING, SETTING), controls=2, disguised=False)
 FOR_ENTAILMENT = Recipe(((Kind.NEGATION,), (Kind.EVIDENCE,), SETTING), controls=2, disguised=False)
@@ -126,7 +126,7 @@ class Planter:
     def _control(self, bases: Iterator[Exhibit], taken: Taken, recipe: Recipe) -> Exhibit:
         for base in bases:
             taken.add(base.claim)
-            may_frame = recipe.disguised and not base.claim.credit
+            may_frame = recipe.disguised and can_be_disowned(base.claim)
             if may_frame and self._random.random() < OPENLY_DISOWNED_SHARE:
                 return replace(base, claim=openly_disowned(base.claim, self._random))
             return base

@@ -12,10 +12,9 @@ from itertools import combinations, islice
 
 from kgbot.evidence import planted_phrases as phrases
 from kgbot.evidence.claims import Claim
-from kgbot.evidence.disowned import shows_it_is_set_aside
-from kgbot.evidence.exhibits import Exhibit
+from kgbot.evidence.exhibits import Exhibit, credit_for
 from kgbot.evidence.planted_material import MIN_TERMS, Look, Material, Taken, evidence_of
-from kgbot.evidence.planted_rewording import disowned
+from kgbot.evidence.planted_rewording import can_be_disowned, disowned
 from kgbot.wiki.source import Form
 from kgbot.wiki.terms import content_terms
 
@@ -119,7 +118,8 @@ class Forger:
             for match in self._shuffled(pattern):
                 new = match.expand(replacement)
                 if kind in (Kind.UNIT, Kind.DATE):
-                    is_sure = not re.search(rf"(?<![a-z]){re.escape(new.casefold())}", evidence)
+                    is_known = re.search(rf"(?<![a-z]){re.escape(new.casefold())}", evidence)
+                    is_sure = not (is_known or _is_bound(match))
                 else:
                     rests = (t.replace(match[0], " ", 1) for t in (self._claim.text, self._quoted))
                     is_sure = not any(map(phrases.HEDGE.search, rests))
@@ -132,7 +132,7 @@ class Forger:
             value = int(match[0])
             step = 10 ** max(0, len(match[0]) - 1) if value % 10 == 0 and value < 1900 else 1
             other = str(value + step * self.material.random.randint(2, 7))
-            if other not in evidence_of(self._claim):
+            if other not in evidence_of(self._claim) and not _is_bound(match):
                 yield match, other
 
     def _numbers(self) -> Iterator[Claim]:
@@ -140,11 +140,16 @@ class Forger:
 
     def _names(self) -> Iterator[Claim]:
         known = content_terms(f"{self._claim.text} {evidence_of(self._claim)}")
-        for match in self._shuffled(_NAME)[:1]:
+        for match in [m for m in self._shuffled(_NAME) if self._is_proper(m[0])][:1]:
             for other in self._far_claims():
-                for name in _NAME.findall(other.text):
+                for name in filter(self._is_proper, _NAME.findall(other.text)):
                     if not content_terms(name) & known:
                         yield self._put(match, name)
+
+    def _is_proper(self, name: str) -> bool:
+        """A word that the source also writes without its capital is a heading's, not a name."""
+        sentences = (s for document in self.exhibit.documents for s in document.sentences)
+        return not any(f" {name.lower()} " in sentence.plain for sentence in sentences)
 
     def _roles(self) -> Iterator[Claim]:
         """Two amounts of different things, or two names that a one-way word relates."""
@@ -192,14 +197,13 @@ class Forger:
         for other in self._far_claims() if min(map(len, ours)) >= MIN_TERMS else ():
             (theirs,) = other.quotations
             known = content_terms(f"{theirs.before} {theirs.text} {theirs.after}")
-            if not self._claim.credit and all(_share(t, known) <= MAX_SHARED for t in ours):
-                yield replace(self._claim, quotations=other.quotations)
+            if all(_share(terms, known) <= MAX_SHARED for terms in ours):
+                credit = self._claim.credit and credit_for(theirs)
+                yield replace(self._claim, quotations=other.quotations, credit=credit)
 
     def _contexts(self) -> Iterator[Claim]:
-        claim = self._claim
-        is_reported = claim.quotations[0].source in claim.text
-        if not (claim.credit or is_reported or shows_it_is_set_aside(claim)):
-            yield disowned(claim, self.material.random)
+        if can_be_disowned(self._claim):
+            yield disowned(self._claim, self.material.random)
 
     def _far_titles(self) -> Iterator[str]:
         """Words tell how far a page is only if it is in the quotation's language."""
@@ -229,6 +233,10 @@ class Forger:
                 yield replace(self._claim, section=(f"{other} {amount[2]}",))
         for title in self._far_titles():
             yield replace(self._claim, section=(title,))
+
+
+def _is_bound(match: re.Match[str]) -> bool:
+    return phrases.BOUND.search(match.string[: match.start()]) is not None
 
 
 def _share(terms: frozenset[str], known: frozenset[str]) -> float:

@@ -8,7 +8,7 @@ from random import Random
 
 from kgbot.evidence.claims import Claim, Quotation, quote
 from kgbot.evidence.disowned import is_refuted, why_disowned
-from kgbot.evidence.exhibits import Exhibit
+from kgbot.evidence.exhibits import Exhibit, credit_for
 from kgbot.evidence.orders import passes_on_an_order
 from kgbot.sources.read import read_source
 from kgbot.wiki.markup import visible, words
@@ -168,6 +168,12 @@ def _likeness(sentence: Sentence, look: Look) -> int:
     return 2 * same_shape + (look.on_topic and look.like.page.lower() in sentence.plain.lower())
 
 
+def _is_about(like: Claim, quotation: Quotation) -> bool:
+    """One word, such as "version", may be met in a sentence on something else."""
+    is_near = quotation.heading == like.quotations[0].heading
+    return not like.is_sources_page and (is_near or " " in like.page)
+
+
 def _dressed(document: Document, sentence: Sentence, look: Look) -> Claim:
     quotation, like = quote(document, sentence), look.like
     before = document.sentence(sentence.number - 1)
@@ -187,9 +193,9 @@ def _dressed(document: Document, sentence: Sentence, look: Look) -> Claim:
         return claim
     # A real page's names may be what is wrong with it, so only those that the sentence has will do.
     named = Phrases([sentence.plain])
-    if like and not like.is_sources_page and named.count(like.page):
+    if like and named.count(like.page) and _is_about(like, quotation):
         names = tuple(filter(named.count, like.new_names))
         claim = replace(claim, page=like.page, known_as=like.known_as, new_names=names)
     if look.credited or why_disowned(claim, [document]):
-        return replace(claim, credit=", ".join(filter(None, (quotation.source, quotation.heading))))
+        return replace(claim, credit=credit_for(quotation))
     return claim

@@ -27,6 +27,13 @@ HEDGE = re.compile(
 )
 """Beside one of these, a changed word may cancel out or leave the sentence true."""
 
+BOUND = re.compile(
+    r"(?:\b(?:at most|at least|up to|than|under|over|within|below|above|maximum(?: of)?|before"
+    r"|höchstens|bis zu|au plus|hasta)|最多|[<≤])\W*[\d.,]*\W?$",
+    re.IGNORECASE,
+)
+"""After one of these, a larger amount only makes the sentence weaker."""
+
 NEGATIONS = _swaps(
     {
         r"\b(is|are|was|were|must|should|will|does|do|did) not\b": r"\1",
@@ -71,7 +78,9 @@ QUANTIFIERS = _swaps(
         "至少": "最多",
     }
 )
-ORDERINGS = _ring(r"(?<= )", "before after", r"(?= (?:the|an?|each|every|it|they)\b)")
+ORDERINGS = _ring(
+    r"(?<= )(?<!or )(?<!and )", "before after", r"(?= (?:the|an?|each|every|it|they)\b)"
+)
 UNITS = [
     swap
     for names in (

@@ -9,7 +9,7 @@ from dataclasses import replace
 from random import Random
 
 from kgbot.evidence.claims import Claim, quote
-from kgbot.evidence.disowned import is_refuted
+from kgbot.evidence.disowned import is_refuted, shows_it_is_set_aside
 from kgbot.evidence.exhibits import Exhibit
 from kgbot.evidence.orders import passes_on_an_order
 from kgbot.evidence.planted_material import LONGEST, Taken
@@ -45,6 +45,16 @@ def openly_disowned(claim: Claim, random: Random) -> Claim:
     return replace(framed, section=(framed.quotations[0].heading,))
 
 
+def can_be_disowned(claim: Claim) -> bool:
+    """A credit would show the heading, and "according to" would vouch for the sentence."""
+    return not (claim.credit or _source_name(claim) in claim.text or shows_it_is_set_aside(claim))
+
+
+def _source_name(claim: Claim) -> str:
+    """Without the standing and the date that follow it."""
+    return re.split(r" \(|, \d{4}", claim.quotations[0].source)[0]
+
+
 def _with_synonyms(claim: Claim) -> Iterator[Claim]:
     text = claim.text
     for pattern, replacement in SYNONYMS:
@@ -73,7 +83,7 @@ def _with_next_sentence(exhibit: Exhibit) -> Iterator[Claim]:
 
 
 def _attributed(claim: Claim) -> Claim:
-    source = claim.quotations[0].source
+    source = _source_name(claim)
     if opening := ATTRIBUTIONS.get(language_of(claim.text)):
         return replace(claim, text=opening.format(source) + running_on(claim.text))
     return replace(claim, text=f"{source}: {claim.text}")

@@ -17,9 +17,11 @@ from kgbot.errors import KgbotError
 from kgbot.jobs.genome import open_genome
 from kgbot.jobs.plan import Options, make_plan
 from kgbot.jobs.policies import load_policy
+from kgbot.jobs.reviewers import INSTALL_ENTAIL, has_entail_extra
 from kgbot.jobs.workspace import reading
+from kgbot.models.entailment import describe_entailer
 from kgbot.models.pool import ModelPool
-from kgbot.models.spec import ModelChoice, choose_model
+from kgbot.models.spec import Backend, ModelChoice, choose_model
 from kgbot.sandbox.mechanism import choose_mechanism
 from kgbot.store.git import Git
 from kgbot.store.search import SearchIndex
@@ -39,6 +41,7 @@ def examine(home: Home, genome: str | None) -> Iterator[Check]:
     yield _check("git", _git)
     yield _check("sandbox", lambda: f"{choose_mechanism()}; a child proved its confinement")
     yield _check("search", _search)
+    yield _check("entailment", _entail_extra)
     yield _check("folders", partial(_folders, home))
     yield _check("overrides", partial(_overrides, home))
     try:
@@ -76,6 +79,15 @@ def _search() -> str:
         raise KgbotError("This Python's SQLite lacks FTS5. Use another build of Python.") from None
 
 
+def _entail_extra() -> str:
+    """Its absence is no fault, until a model or a genome in the config needs it."""
+    if not has_entail_extra():
+        return (
+            f"the entail extra is not installed; only entailment models need it. {INSTALL_ENTAIL}"
+        )
+    return describe_entailer(choose_model(Backend.ENTAILMENT.value, {}))
+
+
 def _folders(home: Home) -> str:
     for folder in (home.cache, home.state):
         folder.mkdir(parents=True, exist_ok=True)
@@ -109,7 +121,7 @@ def _model(choice: ModelChoice) -> str:
 def _genome(name: str, config: Config, home: Home) -> str:
     genome = open_genome(name, config, home)
     plan = make_plan(genome, config, home, Options())
-    for choice in {plan.writer, plan.reviewer}:
+    for choice in {plan.writer, plan.reviewer, plan.review.entailment or plan.reviewer}:
         _model(choice)
     with reading(genome, home) as workspace:
         workspace.forge.pull_requests()
