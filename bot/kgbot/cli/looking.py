@@ -55,7 +55,8 @@ def review_list(
         pulls = [p for p in workspace.forge.pull_requests() if everything or p.state == "open"]
         lines = []
         for pull in pulls:
-            lines.append(f"{pull.number:<4}{pull.state:10}{pull.proposal.source}")
+            what = pull.proposal.title if pull.proposal.conflict else pull.proposal.source
+            lines.append(f"{pull.number:<4}{pull.state:10}{what}")
             if pull.state == "open":
                 lines.append(f"    {pull.proposal.reason or 'It passed; the next run merges it.'}")
         document = {"pull_requests": [_pull_json(pull) for pull in pulls]}
@@ -143,6 +144,7 @@ def _opened(name: str) -> "Iterator[Workspace]":
 
 def _pull_json(pull: "PullRequest") -> dict[str, object]:
     shown = ("branch", "source", "title", "base", "head", "reason")
-    return {"number": pull.number, "state": pull.state} | {
+    kind = "conflict" if pull.proposal.conflict else "ingest"
+    return {"number": pull.number, "state": pull.state, "kind": kind} | {
         key: getattr(pull.proposal, key) for key in shown
     }

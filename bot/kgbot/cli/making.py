@@ -62,6 +62,7 @@ def demo(
         with progress_display() as progress:
             report = job.demo(folder, home, progress, no_sandbox=no_sandbox)
         held = [s.pull_request for s in report.sources if s.outcome is Outcome.HELD]
+        held += [c.pull_request for c in report.conflicts if c.pull_request not in held]
         lines = [summary(report), "", "Where to look:", f"  {folder / 'wiki/index.md'}"]
         lines.append("      Start here, or open the folder as a vault in Obsidian.")
         for pull in filter(None, held):

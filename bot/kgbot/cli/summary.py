@@ -50,10 +50,14 @@ def progress_display() -> Iterator[Progress]:
 
 def summary(report: RunReport) -> str:
     lines = [line for source in report.sources for line in _lines(source, report.error)]
+    for conflict in report.conflicts:
+        about = f"{conflict.concept}, in " * bool(conflict.concept) + conflict.source
+        lines.append(f"{'held':8}conflict: {about}  (pull request {conflict.pull_request.number})")
     if report.status is RunStatus.IDLE:
         lines.append("Nothing was ingested." if report.remaining else "Nothing is pending.")
     elif report.sources and not report.dry_run:
         counts = [f"{report.count(kind)} {kind}" for kind in Outcome if report.count(kind)]
+        counts += [f"{_counted(len(report.conflicts), 'conflict')} held"] * bool(report.conflicts)
         lines += ["", f"{', '.join(counts)} in {report.seconds:.1f} s; {_spending(report.usage)}."]
     if report.remaining:
         lines.append(f"Still pending: {report.remaining}.")
@@ -71,6 +75,8 @@ def _lines(source: SourceReport, said_elsewhere: str) -> Iterator[str]:
             tally.replaced_by_quotation
         )
         counts += [f"{tally.dropped} dropped"] * bool(tally.dropped)
+        counts += [f"{tally.withheld} unsafe to publish"] * bool(tally.withheld)
+        counts += [f"{tally.contested} in conflict"] * bool(tally.contested)
         line += f"  (pull request {source.pull_request.number}: {', '.join(counts)})"
     yield line
     if source.reason and source.reason != said_elsewhere:

@@ -2,23 +2,30 @@
 
 import posixpath
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import takewhile
 
+from kgbot.evidence.disagreement import Said, compare, search_terms
+from kgbot.evidence.nearest import Existing, Statements, said_on, statements_of
 from kgbot.wiki.diff import PageChange
 from kgbot.wiki.markup import visible, words
 from kgbot.wiki.page import Written
 from kgbot.wiki.provenance import credit_words
 from kgbot.wiki.quoting import Sources
 from kgbot.wiki.sensitivity import for_agents
-from kgbot.wiki.snapshot import Snapshot
-from kgbot.wiki.source import Document, Form, Sentence
+from kgbot.wiki.snapshot import Entry, Snapshot
+from kgbot.wiki.source import HEADING_JOINT, Document, Form, Sentence
 from kgbot.wiki.statement import Citation, Statement
+from kgbot.wiki.supersession import is_retired, names_source
 from kgbot.wiki.terms import content_terms, overlap
 
 SURROUNDING_CHARACTERS = 300
-NEIGHBOURS = 2
-MIN_NEIGHBOUR_OVERLAP = 0.2
+NEIGHBOURS = 3
+"""However large the wiki is, so that prompts stay level."""
+MIN_LIKENESS = 0.25
+MAX_NEIGHBOUR = 600
+
+_NO_SETTING = Said("")
 
 
 @dataclass(frozen=True)
@@ -31,6 +38,9 @@ class Quotation:
     columns: tuple[str, ...]
     before: str
     after: str
+    title: str = ""
+    status: str = ""
+    """These two are its source's."""
 
 
 @dataclass(frozen=True)
@@ -45,6 +55,16 @@ class Neighbour:
     """The title of its page, where that is another than the claim's."""
     key: str = ""
     """Finds it again in the wiki. No model is shown this."""
+    status: str = ""
+    is_superseded: bool = False
+    """Whether the claim's source takes the place of this statement's."""
+    supersedes: bool = False
+    """The other way round."""
+    setting: Said = _NO_SETTING
+
+    @property
+    def said(self) -> Said:
+        return replace(self.setting, text=self.text)
 
 
 @dataclass(frozen=True)
@@ -64,27 +84,40 @@ class Claim:
     credit: str = ""
     lead_in: str = ""
     neighbours: tuple[Neighbour, ...] = ()
-    """What the page already says; for a removal, what it is to say instead."""
+    """The nearest statements that the wiki has; for a removal, what it is to say instead."""
     is_removal: bool = False
     is_inferred: bool = False
     """Marked as a conclusion from its quotations, which do not say it themselves."""
+
+    @property
+    def said(self) -> Said:
+        title, heading = self.page, HEADING_JOINT.join(self.section)
+        for quotation in self.quotations[:1]:
+            title, heading = quotation.title, quotation.heading
+        topic = "" if self.is_sources_page else self.page
+        return Said(self.text, title, heading, self.lead_in, topic, self.columns)
 
 
 def claims_of(
     wiki: Snapshot, change: PageChange, sources: Sources
 ) -> Iterator[tuple[str, Written, Claim]]:
     """Each with its key. What has no true quotation is left out: the gate holds it anyway."""
-    kept = (s for s in change.old.statements if s.is_public and s not in change.removed)
-    old = [(s, content_terms(s.words)) for s in kept]
+    index, moved = statements_of(wiki), {(s.words, s.citations) for s in change.removed}
     for statement in change.added:
         sentences = sources.sentences(statement)
         cited = zip(statement.citations, sentences, strict=False)
         if quotations := tuple(quote(sources.documents[c.path], s, sentences) for c, s in cited):
-            near = _nearest(wiki, statement, old, MIN_NEIGHBOUR_OVERLAP)
-            yield change.key(statement), statement, _claim(change, statement, quotations, near)
-    new = [(s, content_terms(s.words)) for s in change.added]
+            claim = _claim(change, statement, quotations, ())
+            # What only moves on its page, as into the history, says nothing new.
+            if (
+                statement.form is not Form.CODE
+                and (statement.words, statement.citations) not in moved
+            ):
+                near = _Search(wiki, change, sources, statement).nearest(index, claim.said)
+                claim = replace(claim, neighbours=near)
+            yield change.key(statement), statement, claim
     for statement in sources.chosen_removals(change):
-        claim = _claim(change, statement, (), _nearest(wiki, statement, new, 0))
+        claim = _claim(change, statement, (), _replacements(statement, change.added))
         yield change.key(statement, removal=True), statement, claim
 
 
@@ -109,6 +142,8 @@ def quote(document: Document, sentence: Sentence, cited: Sequence[Sentence] = ()
         tuple(map(words, sentence.columns)),
         words(before),
         words(after),
+        document.title,
+        document.status,
     )
 
 
@@ -137,20 +172,79 @@ def _claim(
     )
 
 
-def _nearest(
-    wiki: Snapshot,
-    statement: Written,
-    others: Sequence[tuple[Written, frozenset[str]]],
-    least: float,
-) -> tuple[Neighbour, ...]:
-    terms = content_terms(statement.words)
-    scored = sorted(((overlap(terms, theirs), s) for s, theirs in others), key=lambda x: -x[0])
-    return tuple(_neighbour(wiki, s) for score, s in scored[:NEIGHBOURS] if score >= least)
+def _replacements(removed: Written, added: Sequence[Written]) -> tuple[Neighbour, ...]:
+    terms = content_terms(removed.words)
+    best = sorted(added, key=lambda statement: -overlap(terms, content_terms(statement.words)))
+    return tuple(Neighbour(visible(s.words)[:MAX_NEIGHBOUR]) for s in best[:NEIGHBOURS])
 
 
-def _neighbour(wiki: Snapshot, statement: Written) -> Neighbour:
-    text = visible(statement.words)[:600]
-    entry = wiki.source_pages.get(statement.citations[0].path) if statement.citations else None
-    if entry is None:
-        return Neighbour(text)
-    return Neighbour(text, entry.title, entry.source_date, statement.citations[0].heading)
+@dataclass(frozen=True)
+class _Search:
+    """For the neighbours of one new statement."""
+
+    wiki: Snapshot
+    change: PageChange
+    sources: Sources
+    statement: Written
+
+    def nearest(self, index: Statements, said: Said) -> tuple[Neighbour, ...]:
+        """Those that code can compare it with come first: topics' pages, then the latest."""
+        own = frozenset(citation.path for citation in self.statement.citations)
+        compared, alike = [], []
+        for likeness, existing in index.near(search_terms(said), own):
+            if compare(said, self._said(existing)):
+                compared.append(self._neighbour(existing))
+            elif likeness >= MIN_LIKENESS and existing.statement not in self.change.removed:
+                alike.append(existing)
+        compared.sort(key=lambda n: (bool(n.setting.topic), n.date), reverse=True)
+        found: dict[str, Neighbour] = {}
+        for neighbour in (*compared, *map(self._neighbour, alike[: 2 * NEIGHBOURS])):
+            found.setdefault(neighbour.text, neighbour)
+        return tuple(found.values())[:NEIGHBOURS]
+
+    def _source(self, existing: Existing) -> Entry | None:
+        cited = (self.wiki.source_pages.get(c.path) for c in existing.statement.citations[:1])
+        return next((entry for entry in cited if entry and not entry.private), None)
+
+    def _said(self, existing: Existing) -> Said:
+        source = self._source(existing)
+        return said_on(existing.entry, existing.statement, source.title if source else "")
+
+    def _neighbour(self, existing: Existing) -> Neighbour:
+        said, source = self._said(existing), self._source(existing)
+        around = (said.title, said.heading, said.lead_in, said.topic)
+        title, heading, lead_in, topic = (for_agents(visible(text)) for text in around)
+        neighbour = Neighbour(
+            visible(said.text)[:MAX_NEIGHBOUR],
+            heading=heading,
+            page="" if existing.entry.path == self.change.path else topic or title,
+            key=existing.key,
+            setting=Said("", title, heading, lead_in, topic, said.columns),
+        )
+        if source is None:
+            return neighbour
+        our_path = self.statement.citations[0].path
+        ours, theirs = (
+            self.sources.documents[our_path],
+            self.sources.documents.get(source.source_path),
+        )
+        them, us = (
+            (ours.title, source.source_path, source.title),
+            (source.title, our_path, ours.title),
+        )
+        is_superseded = names_source(ours.supersedes, *them) or (
+            theirs is not None and names_source(theirs.superseded_by, *us)
+        )
+        supersedes = names_source(ours.superseded_by, *them) or (
+            theirs is not None and names_source(theirs.supersedes, *us)
+        )
+        if not (is_superseded or supersedes):
+            is_superseded, supersedes = is_retired(source.source_status), is_retired(ours.status)
+        return replace(
+            neighbour,
+            source=title,
+            date=source.source_date,
+            status=source.source_status,
+            is_superseded=is_superseded,
+            supersedes=supersedes,
+        )

@@ -78,7 +78,7 @@ SETTINGS = vocabulary("port version release v room floor platform gate channel e
 """A number after one of these is a value at the end of a sentence, and part of a name elsewhere."""
 ONCE = meanings("""
     open found build complete start end die born release marry close destroy sink sank invent
-    discover sign adopt create design install buy plant move join retire graduate write collapse
+    discover sign adopt create design install buy move join retire graduate write collapse
     due first last arrive
 """)
 """Events that have one date."""
@@ -100,6 +100,12 @@ GENRES = stems("""
     introduction details about info information specification specs data draft copy first second
     third one two other another new old later earlier recent more background untitled profile
     biography timeline story entry list visit inspection review description reference final
-    correction revised
+    correction revised version
 """)
 """Words of a title that tell the kind of source, and not what it is about."""
+OUTLETS = stems("""
+    minutes newsletter newspaper gazette times post herald letter email memo notice archive
+    archives records interview cutting clipping guidebook encyclopedia almanac plaque website blog
+    leaflet brochure bulletin book
+""")
+"""A title with one of these says who speaks, as "Council minutes" does."""

@@ -30,6 +30,8 @@ class Proposal:
     description: str
     reason: str
     """Why it is held. Empty once the gate has passed it."""
+    conflict: str = ""
+    """The ID of the conflict that it records. If it has one, it is no ingest of its source."""
 
 
 @dataclass(frozen=True)

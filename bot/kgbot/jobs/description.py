@@ -3,9 +3,11 @@
 import re
 
 from kgbot.config.assets import Template
+from kgbot.evidence.credentials import masked
 from kgbot.gate.decision import Decision
 from kgbot.jobs.records import Work
 from kgbot.wiki.changes import ChangeSet
+from kgbot.wiki.conflicts import Case, recommendation
 from kgbot.wiki.markup import escape, visible
 from kgbot.wiki.render import Rendering
 
@@ -51,11 +53,35 @@ def describe(
             }
             for page in rendering.pages
         ],
-        setbacks=[(_text(s.text[:300]), _text(s.reason), s.dropped) for s in changes.setbacks],
+        setbacks=[
+            (_text(s.text, 300), _text(s.reason), s.dropped or s.withheld) for s in changes.setbacks
+        ],
+        contested=[
+            (_text(point.new.statement.words, 300), _text(point.concept), len(point.along))
+            for point in changes.contested
+        ],
         rules=decision.rules,
     )
 
 
-def _text(text: str) -> str:
+def describe_conflict(template: Template, case: Case, decision: Decision, branch: str) -> str:
+    points = [
+        {
+            "page": _text(point.path),
+            "existing": point.existing and _text(point.existing.statement.words, 600),
+            "existing_source": point.existing and _text(point.existing.source or "a person's"),
+            "new": _text(point.new.statement.words, 600),
+            "new_source": _text(point.new.source),
+            "recommendation": recommendation(point),
+        }
+        for point in case.points[:MAX_LISTED]
+    ]
+    source, path = _text(case.source.path), _text(case.path)
+    return template.render(
+        source=source, path=path, points=points, branch=branch, rules=decision.rules
+    )
+
+
+def _text(text: str, limit: int | None = None) -> str:
     """Forges act on `@name` and `#1` even behind a backslash, so a word joiner parts them."""
-    return re.sub(r"([@#])(?=\w)", "\\1\u2060", escape(visible(text)))
+    return re.sub(r"([@#])(?=\w)", "\\1\u2060", escape(masked(visible(text))[:limit]))

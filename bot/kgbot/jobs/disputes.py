@@ -2,23 +2,30 @@
 
 It goes back to the writer once. Failing again it gives way to its quotation, which in turn falls
 back to the source's own page, and is then dropped. Every step is checked and reviewed anew.
+One that contradicts the wiki is set aside for a person, and a later value updates the page.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from kgbot.agents.binding import Binder
 from kgbot.agents.calls import Complaint
 from kgbot.agents.draft import Line
-from kgbot.evidence.claims import claims_of
+from kgbot.errors import UnreadableSource
+from kgbot.evidence.credentials import masked
+from kgbot.evidence.hazards import hazards
 from kgbot.evidence.wording import check_wording
 from kgbot.gate.verdict import Judgement, Ruling, Verdict
+from kgbot.jobs.contesting import contest, found_in_review, reported
 from kgbot.jobs.crew import Crew
 from kgbot.jobs.landing import render_on
+from kgbot.jobs.rulings import Ruled, ruled, sources_for
+from kgbot.jobs.updating import updated
 from kgbot.wiki.changes import Add, ChangeSet, Edit, Revise, Setback
 from kgbot.wiki.layout import PageType
-from kgbot.wiki.source import Form, Sentence
-from kgbot.wiki.statement import Statement, opens_list, sentences_by_citation
+from kgbot.wiki.passages import dependants
+from kgbot.wiki.source import Document, Form, Sentence
+from kgbot.wiki.statement import Statement, sentences_by_citation
 
 ROUNDS = 10
 """Whatever is still disputed after these is left for the gate to hold."""
@@ -36,6 +43,8 @@ class Settlement:
     changes: ChangeSet
     verdict: Verdict | None = None
     _sent_back: set[Statement] = field(default_factory=set)
+    _hazards: set[str] = field(default_factory=set)
+    """The reasons that were given for statements that are unsafe to publish."""
 
     def __post_init__(self) -> None:
         path = self.changes.provenance.source.path
@@ -45,43 +54,80 @@ class Settlement:
         self._sentences = sentences_by_citation(path, self._document)
 
     def settle(self) -> None:
+        self.changes = reported(self._wiki, self.changes, self._document)
         for _ in range(ROUNDS):
-            disputes = self._find()
-            if not disputes:
-                return
-            rewritten = self._rewrite(disputes)
-            setbacks = list(self.changes.setbacks)
-            edits = tuple(
-                new
-                for number, edit in enumerate(self.changes.edits)
-                for new in self._mend(edit, number, disputes, rewritten, setbacks)
-            )
-            if _adds(self.changes.edits) and not _adds(edits):
-                return  # An empty pull request would show nothing; this one shows the objections.
-            self.changes = replace(self.changes, edits=edits, setbacks=tuple(setbacks))
+            found = self._judged(self.changes)
+            contested = [
+                found_in_review(self._wiki, self.changes, one, self.crew.reviewer.name)
+                for one in sorted(found, key=lambda one: one.claim.is_sources_page)
+                if one.judgement.ruling is Ruling.CONTRADICTS
+                and one.origins
+                and not one.claim.is_removal
+            ]
+            disputes = {
+                origin: one.judgement
+                for one in found
+                if one.judgement.ruling is not Ruling.SUPPORTED
+                for origin in one.origins
+            }
+            if contested:
+                self.changes = contest(self.changes, contested)
+            elif not disputes:
+                return self._bring_up_to_date(found)
+            elif not self._mend_all(disputes):
+                return None
+        return None
 
-    def _find(self) -> _Disputes:
-        """The literal check goes first, as it is free and no reviewer can overrule it."""
-        rendering = render_on(self.crew, self.base, self.changes)
-        pages, sources = rendering.pages, self.crew.library.behind(self.base, rendering.pages)
-        judged = {
-            key: Judgement(Ruling.UNSUPPORTED, " ".join(faults))
-            for key, faults in check_wording(pages, sources).items()
-            if faults
-        }
+    def _judged(self, changes: ChangeSet) -> list[Ruled]:
+        """What is unsafe never reaches a reviewer, and no reviewer overrules the literal check."""
+        rendering = render_on(self.crew, self.base, changes)
+        pages = rendering.pages
+        sources = sources_for(self.crew.library, self.base, self._wiki, pages)
+        unsafe = hazards(pages, sources, self._wiki)
+        self._hazards |= set(unsafe.values())
+        faults = unsafe or {k: " ".join(f) for k, f in check_wording(pages, sources).items() if f}
+        judged = {key: Judgement(Ruling.UNSUPPORTED, fault) for key, fault in faults.items()}
         if not judged:
             self.crew.announce("reviewing")
-            reviewer = self.crew.reviewer
-            self.verdict = reviewer.review(self._wiki, pages, sources, self.verdict)
+            self.verdict = self.crew.reviewer.review(self._wiki, pages, sources, self.verdict)
             judged = {} if self.verdict.void else dict(self.verdict.judgements)
-        return {
-            origin: judged[key]
-            for change in pages
-            for key, statement, _ in claims_of(self._wiki, change, sources)
-            if key in judged and judged[key].ruling not in (Ruling.SUPPORTED, Ruling.CONTRADICTS)
-            for label in statement.labels[:1]
-            for origin in rendering.origins.get((change.path, label), ())
-        }
+        return ruled(self._wiki, rendering, sources, judged)
+
+    def _bring_up_to_date(self, found: Sequence[Ruled]) -> None:
+        """A page on which that is disputed stays as the writer meant it, with both values."""
+        verdict, refused = self.verdict, set[str]()
+        for _ in range(2):
+            changes = updated(self._wiki, self.changes, found, self._read, refused)
+            if changes == self.changes:
+                return
+            judged = self._judged(changes)
+            failed = {x.page.path for x in judged if x.judgement.ruling is not Ruling.SUPPORTED}
+            if not failed:
+                self.changes = changes
+                return
+            self.verdict, refused = verdict, refused | failed
+
+    def _read(self, path: str) -> Document | None:
+        try:
+            return self.crew.library.document(self.base, path)
+        except UnreadableSource:
+            return None
+
+    def _mend_all(self, disputes: _Disputes) -> bool:
+        rewritten = self._rewrite(disputes)
+        setbacks = list(self.changes.setbacks)
+        edits = tuple(
+            new
+            for number, edit in enumerate(self.changes.edits)
+            for new in self._mend(edit, number, disputes, rewritten, setbacks)
+        )
+        is_unsafe = any(judgement.reason in self._hazards for judgement in disputes.values())
+        if adds(self.changes.edits) and not adds(edits) and not is_unsafe:
+            return False  # An empty pull request would show nothing; this one shows the objections.
+        kept = tuple(replace(s, text=masked(s.text), reason=masked(s.reason)) for s in setbacks)
+        # A quotation that takes a statement's place may bring a contested sentence back.
+        self.changes = contest(replace(self.changes, edits=edits, setbacks=kept), ())
+        return True
 
     def _rewrite(self, disputes: _Disputes) -> dict[tuple[int, int], Statement]:
         if not self.crew.reviewer.judges_wording:
@@ -94,6 +140,7 @@ class Settlement:
                 continue
             old = edit.statements[position]
             is_wording = judgement.ruling in (Ruling.UNSUPPORTED, Ruling.OUT_OF_CONTEXT)
+            is_wording = is_wording and judgement.reason not in self._hazards
             if is_wording and old.form is not Form.CODE and old not in self._sent_back:
                 sent[number, position] = old
                 line = Line(
@@ -142,6 +189,7 @@ class Settlement:
     def _fall_back(
         self, edit: Add, failed: Mapping[int, Judgement], setbacks: list[Setback]
     ) -> Iterator[Add]:
+        is_unsafe = any(judgement.reason in self._hazards for judgement in failed.values())
         failed = _with_dependants(edit, failed)
         if kept := tuple(s for position, s in enumerate(edit.statements) if position not in failed):
             yield replace(edit, statements=kept)
@@ -153,7 +201,8 @@ class Settlement:
             statement = edit.statements[position]
             dropped = is_last_resort or judgement.ruling is Ruling.INSTRUCTION
             if dropped or not is_quotation:
-                setbacks.append(Setback(statement.words, judgement.reason, dropped))
+                fate = dropped and not is_unsafe, dropped and is_unsafe
+                setbacks.append(Setback(statement.words, judgement.reason, *fate))
             if not dropped:
                 moves = is_quotation or judgement.ruling is Ruling.MISPLACED
                 (at_home if moves else in_place).update(self._cited(statement))
@@ -180,20 +229,13 @@ class Settlement:
 
 
 def _with_dependants(edit: Add, failed: Mapping[int, Judgement]) -> Mapping[int, Judgement]:
-    """A procedure that lacks a step misleads, and so does a list without the line that opens it."""
     lost, statements = dict(failed), edit.statements
     for position, judgement in failed.items():
         ruling = Ruling.MISPLACED if judgement.ruling is Ruling.MISPLACED else Ruling.UNSUPPORTED
         along = Judgement(ruling, "It cannot stand without a statement that failed.")
-        if statements[position].form is Form.STEP:
-            lost = dict.fromkeys(range(len(statements)), along) | lost
-        elif opens_list(statements[position].words):
-            for later in range(position + 1, len(statements)):
-                if statements[later].form is Form.PROSE and statements[later].opens:
-                    break
-                lost.setdefault(later, along)
+        lost = dict.fromkeys(dependants(statements, position), along) | lost
     return dict(sorted(lost.items()))
 
 
-def _adds(edits: tuple[Edit, ...]) -> bool:
+def adds(edits: tuple[Edit, ...]) -> bool:
     return any(isinstance(edit, Add | Revise) for edit in edits)

@@ -6,9 +6,12 @@ from kgbot import __version__
 from kgbot.agents.binding import Binder
 from kgbot.agents.view import View
 from kgbot.errors import AgentError, KgbotError, UnreadableSource
+from kgbot.evidence.credentials import masked
+from kgbot.forges.protocol import PullState
 from kgbot.gate.verdict import Verdict
+from kgbot.jobs.conflicts import new_cases
 from kgbot.jobs.crew import Crew
-from kgbot.jobs.disputes import Settlement
+from kgbot.jobs.disputes import Settlement, adds
 from kgbot.jobs.landing import Landing, land, render_on
 from kgbot.jobs.pending import Candidate
 from kgbot.jobs.records import Setaside, Work, draft_key, setaside_key, work_key
@@ -45,7 +48,7 @@ def ingest(crew: Crew, candidate: Candidate) -> Landing | Setaside:
     return note
 
 
-def _write_and_land(crew: Crew, candidate: Candidate) -> Landing:
+def _write_and_land(crew: Crew, candidate: Candidate) -> Landing | Setaside:
     source, state, base = candidate.source, crew.workspace.state, crew.workspace.forge.tip()
     blob = crew.workspace.commits.visible(base).get(source.path)
     source = replace(source, hash=blob.id) if blob else source
@@ -59,8 +62,29 @@ def _write_and_land(crew: Crew, candidate: Candidate) -> Landing:
         if crew.writer.access and settlement.changes != kept:
             state.save(f"Keep the draft of {source.id}", {draft_key(source.id): settlement.changes})
         raise
-    work = Work(settlement.changes, settlement.verdict, crew.plan.policy_name, crew.plan.policy)
+    changes = settlement.changes
+    has_page = source.path in crew.workspace.commits.snapshot(base).source_pages
+    is_emptied = changes.contested or any(setback.withheld for setback in changes.setbacks)
+    if is_emptied and not (has_page or adds(changes.edits)):
+        return _set_aside_whole(crew, candidate, base, changes)
+    work = Work(changes, settlement.verdict, crew.plan.policy_name, crew.plan.policy)
     return land(crew, work, candidate.open_pull)
+
+
+def _set_aside_whole(crew: Crew, candidate: Candidate, base: str, changes: ChangeSet) -> Setaside:
+    """Nothing is left for a page. Its conflicts are recorded in the same step."""
+    workspace, source = crew.workspace, changes.provenance.source
+    if candidate.open_pull:
+        workspace.forge.finish(candidate.open_pull, PullState.WITHDRAWN)
+    reason = "All that it says contradicts the wiki. See `kgbot review list --all`."
+    if not changes.contested:
+        reason = f"None of it is safe to publish. {changes.setbacks[-1].reason}"
+    note = Setaside(source.path, source.hash, reason, "skipped", "", __version__)
+    records = {setaside_key(source.id): note, draft_key(source.id): None}
+    workspace.state.save(
+        f"Set {source.id} aside", {**records, **new_cases(workspace, changes, base)}
+    )
+    return note
 
 
 def _standing_objections(crew: Crew, source: Source) -> Verdict | None:
@@ -98,14 +122,15 @@ def _write(crew: Crew, base: str, source: Source) -> ChangeSet:
     if not any(isinstance(edit, Add) for edit in edits) and binder.setbacks:
         raise AgentError("None of the writer's statements names a sentence of the source.")
     if all(isinstance(edit, Relate) for edit in edits) and page is None:
-        raise _NothingToKeep(visible(draft.nothing_because)[:200] or "it gave no reason.")
+        raise _NothingToKeep(masked(visible(draft.nothing_because))[:200] or "it gave no reason.")
     written = set().union(*map(_headings, edits))
     lost = [
         Setback(statement.words, "Its section changed, and nothing took its place.", dropped=True)
         for statement in update.still_true
         if not any(citation.heading in written for citation in statement.citations)
     ]
-    return replace(changes, edits=(*update.edits, *edits), setbacks=(*binder.setbacks, *lost))
+    setbacks = tuple(replace(s, text=masked(s.text)) for s in (*binder.setbacks, *lost))
+    return replace(changes, edits=(*update.edits, *edits), setbacks=setbacks)
 
 
 def _headings(edit: Edit) -> set[str]:

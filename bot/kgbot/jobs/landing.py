@@ -1,20 +1,18 @@
 """The one write path: render, commit, gate, propose, and merge that very commit or hold it."""
 
 from dataclasses import dataclass, replace
-from datetime import datetime
 
 from kgbot.errors import AgentError
 from kgbot.forges.protocol import BaseMoved, MustWait, Proposal, PullRequest, PullState
-from kgbot.gate.decide import NEVER_PUBLISHED, decide
+from kgbot.gate.decide import NEVER_PUBLISHED
 from kgbot.gate.decision import Action, Decision
+from kgbot.jobs.committing import commit_on, decision_on, free_branch, today
+from kgbot.jobs.conflicts import new_cases
 from kgbot.jobs.crew import Crew
 from kgbot.jobs.description import commit_message, describe
-from kgbot.jobs.facts import gather_facts
-from kgbot.jobs.genome import BRANCH_PREFIX
 from kgbot.jobs.records import Work, draft_key, setaside_key, work_key
-from kgbot.store.snapshots import encode
+from kgbot.jobs.rulings import sources_for
 from kgbot.wiki.changes import ChangeSet
-from kgbot.wiki.names import short_hash
 from kgbot.wiki.render import Rendering, render
 
 TRIES = 3
@@ -35,8 +33,8 @@ class Landing:
 
 
 def render_on(crew: Crew, base: str, changes: ChangeSet) -> Rendering:
-    wiki, today = crew.workspace.commits.snapshot(base), datetime.now().astimezone().date()
-    return render(wiki, changes, crew.workspace.genome.name, today.isoformat())
+    wiki = crew.workspace.commits.snapshot(base)
+    return render(wiki, changes, crew.workspace.genome.name, today())
 
 
 def land(crew: Crew, work: Work, pull: PullRequest | None, *, review: bool = True) -> Landing:
@@ -62,16 +60,18 @@ def _propose(
     workspace, source = crew.workspace, work.changes.provenance.source
     rendering = render_on(crew, base, work.changes)
     if review:
-        wiki, sources = workspace.commits.snapshot(base), crew.library.behind(base, rendering.pages)
+        wiki = workspace.commits.snapshot(base)
+        sources = sources_for(crew.library, base, wiki, rendering.pages)
         verdict = crew.reviewer.review(wiki, rendering.pages, sources, work.verdict)
         work = replace(work, verdict=verdict)
     crew.announce("gating")
-    head = _commit(crew, base, work.changes, rendering, pull)
-    facts = gather_facts(workspace, crew.library, base, head, work.verdict, work.changes)
-    decision = decide(facts, work.policy.and_also(crew.plan.policy))
+    message = commit_message(crew.commit_message, work.changes, rendering)
+    head = commit_on(crew, base, rendering.files, message, pull)
+    policy = work.policy.and_also(crew.plan.policy)
+    decision = decision_on(crew, base, head, work.verdict, work.changes, policy)
     if NEVER_PUBLISHED & {rule.id for rule in decision.blocking}:
         raise AgentError(f"The change was not proposed. {decision.reason}")
-    branch = pull.proposal.branch if pull else _free_branch(crew, rendering.slug, source.path)
+    branch = pull.proposal.branch if pull else free_branch(crew, rendering.slug, source.path)
     description = describe(crew.description, work, rendering, decision, branch)
     title = f"Ingest {rendering.slug}"
     proposal = Proposal(
@@ -86,31 +86,7 @@ def _propose(
             work_key(source.id): work,
             draft_key(source.id): None,
             setaside_key(source.id): None,
+            **new_cases(workspace, work.changes, base),
         }
         pull = workspace.forge.propose(proposal, pull, records)
     return Landing(pull, decision, work, rendering)
-
-
-def _commit(
-    crew: Crew, base: str, changes: ChangeSet, rendering: Rendering, pull: PullRequest | None
-) -> str:
-    """Keeps the pull request's commit when a new one would have the same base and files."""
-    commits = crew.workspace.commits
-    tree = commits.visible(base)
-    head = commits.clone.commit(
-        base,
-        {path: encode(text) for path, text in rendering.files.items()},
-        commit_message(crew.commit_message, changes, rendering),
-        datetime.now().astimezone(),
-        {path: tree[path].mode for path in rendering.files if path in tree and tree[path].is_file},
-    )
-    if pull and pull.proposal.base == base and not commits.differences(head, pull.proposal.head):
-        return pull.proposal.head
-    return head
-
-
-def _free_branch(crew: Crew, slug: str, path: str) -> str:
-    branch = BRANCH_PREFIX + slug
-    while crew.workspace.forge.branch_head(branch):
-        branch += f"-{short_hash(path)}"
-    return branch

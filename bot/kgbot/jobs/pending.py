@@ -51,7 +51,7 @@ def survey(workspace: Workspace, writer: str | None) -> list[Candidate]:
     pulls = {
         pull.proposal.source: pull
         for pull in workspace.forge.pull_requests()
-        if pull.state is not PullState.WITHDRAWN
+        if pull.state is not PullState.WITHDRAWN and not pull.proposal.conflict
     }
     setasides = {
         (note.path, note.hash): note

@@ -49,6 +49,13 @@ def draft_key(source_id: str) -> str:
     return f"drafts/{source_id}"
 
 
+CONFLICTS = "conflicts"
+
+
+def conflict_key(case_id: str) -> str:
+    return f"{CONFLICTS}/{case_id}"
+
+
 SETASIDES = "setasides"
 
 

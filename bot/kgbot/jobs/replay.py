@@ -20,7 +20,8 @@ def reconcile(workspace: Workspace) -> None:
     """Ends the pull requests that were merged in any way, closed, or left without their source."""
     forge, tip = workspace.forge, workspace.forge.tip()
     pages, files = workspace.commits.snapshot(tip).source_pages, workspace.commits.visible(tip)
-    for path, pull in {pull.proposal.source: pull for pull in forge.pull_requests()}.items():
+    ingests = {p.proposal.source: p for p in forge.pull_requests() if not p.proposal.conflict}
+    for path, pull in ingests.items():
         page, blob = pages.get(path), files.get(path)
         is_moot = blob is None or (page and page.source_hash == blob.id)
         if page and page.source_hash == pull.proposal.source_hash:
@@ -36,7 +37,9 @@ def replays(
 ) -> Iterator[tuple[Source, Callable[[], Landing]]]:
     """Those that passed but had to wait; or the `held` ones whose base or policy has changed."""
     forge, redone = crew.workspace.forge, {candidate.source.path for candidate in but}
-    if not any(pull.state is PullState.OPEN for pull in forge.pull_requests()):
+    if not any(
+        p.state is PullState.OPEN and not p.proposal.conflict for p in forge.pull_requests()
+    ):
         return
     for candidate in survey(crew.workspace, None):
         pull, source = candidate.open_pull, candidate.source

@@ -16,17 +16,25 @@ from kgbot import __version__
 from kgbot.config.home import Home
 from kgbot.errors import KgbotError, ModelUnavailable, UsageError
 from kgbot.forges.protocol import PullRequest, PullState
+from kgbot.jobs.conflicts import Opened, open_conflicts, replay_conflicts, unopened
 from kgbot.jobs.crew import Crew, assemble
 from kgbot.jobs.genome import Genome, is_marked_private
 from kgbot.jobs.ingest import ingest
 from kgbot.jobs.landing import Landing
-from kgbot.jobs.outcomes import source_report
+from kgbot.jobs.outcomes import conflict_report, held_as_conflict, source_report, with_head
 from kgbot.jobs.pending import Candidate, Standing, elsewhere, survey, uncommitted_sources
 from kgbot.jobs.plan import Options, Plan
 from kgbot.jobs.progress import Progress
 from kgbot.jobs.records import Setaside
 from kgbot.jobs.replay import reconcile, replays
-from kgbot.reports.report import Outcome, RunReport, RunStatus, SourceReport, Spending
+from kgbot.reports.report import (
+    ConflictReport,
+    Outcome,
+    RunReport,
+    RunStatus,
+    SourceReport,
+    Spending,
+)
 from kgbot.sandbox.mechanism import Mechanism, choose_mechanism
 from kgbot.store.git import GitError
 from kgbot.wiki.sensitivity import Sensitivity
@@ -44,11 +52,12 @@ def run(genome: Genome, plan: Plan, options: Options, home: Home, progress: Prog
         work = _Run(crew, options, progress)
         work.carry_out()
     failed = work.error or any(source.outcome is Outcome.FAILED for source in work.reports)
+    is_busy = work.reports or work.conflicts
     return RunReport(
         run_id=run_id,
         genome=genome.name,
         base=genome.base,
-        status=RunStatus.FAILED if failed else RunStatus.OK if work.reports else RunStatus.IDLE,
+        status=RunStatus.FAILED if failed else RunStatus.OK if is_busy else RunStatus.IDLE,
         started=started.isoformat(timespec="seconds"),
         seconds=round(time.monotonic() - clock, 2),
         sandbox=mechanism.value,
@@ -62,6 +71,7 @@ def run(genome: Genome, plan: Plan, options: Options, home: Home, progress: Prog
         notes=tuple(work.notes),
         error=work.error,
         kgbot=__version__,
+        conflicts=tuple(work.conflicts),
     )
 
 
@@ -71,6 +81,7 @@ class _Run:
     options: Options
     progress: Progress
     reports: list[SourceReport] = field(default_factory=list)
+    conflicts: list[ConflictReport] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     spent: Spending = field(default_factory=Spending)
     remaining: int = 0
@@ -98,8 +109,10 @@ class _Run:
             return
         try:
             self._replay(held=False, but=queue)
+            self._open_conflicts()
             self._ingest(queue)
             self._replay(held=True, but=[])
+            self._replay_conflicts()
         except (KgbotError, KeyboardInterrupt) as error:
             self.error = self._explain(error)
         if waiting := len(self._open()):
@@ -159,7 +172,10 @@ class _Run:
             if not self._is_private and is_marked_private(self._genome.git, self._genome.base):
                 raise UsageError("The genome was made private during this run. Run again.")
             report = self._attempt(candidate.source, partial(ingest, self.crew, candidate))
-            self._record(report)
+            try:
+                report = held_as_conflict(report, self._open_conflicts())
+            finally:
+                self._record(report)
             self.remaining -= report.outcome is not Outcome.FAILED
             if report.outcome is not Outcome.SKIPPED or report.usage.calls:
                 done += 1
@@ -171,6 +187,25 @@ class _Run:
             report = self._attempt(source, job)
             if not held or report.outcome is not Outcome.HELD:
                 self._record(report)
+
+    def _open_conflicts(self) -> list[Opened]:
+        found = []
+        for opened in open_conflicts(self.crew):
+            report = conflict_report(opened)
+            self.conflicts.append(report.redacted() if self._is_private else report)
+            found.append(opened)
+        return found
+
+    def _replay_conflicts(self) -> None:
+        """The report gives each one's commit as the run leaves it."""
+        heads = {o.pull.number: o.pull.proposal.head for o in replay_conflicts(self.crew)}
+        self.conflicts = [with_head(report, heads) for report in self.conflicts]
+        self.reports = [with_head(report, heads) for report in self.reports]
+        if waiting := len(unopened(self.crew.workspace)):
+            self.notes.append(
+                f"Conflicts without a pull request yet: {waiting}. Each gets one when max_open "
+                "has room, unless its page is unsafe to publish."
+            )
 
     def _attempt(self, source: Source, job: Callable[[], Landing | Setaside]) -> SourceReport:
         self.progress.start(source.id if self._is_private else source.path)

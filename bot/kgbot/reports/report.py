@@ -76,6 +76,10 @@ class Tally:
     dropped: int = 0
     faults_planted: int = 0
     faults_caught: int = 0
+    contested: int = 0
+    """Left to a conflict pull request."""
+    withheld: int = 0
+    """Left out as unsafe to publish."""
 
 
 @dataclass(frozen=True)
@@ -104,6 +108,21 @@ class SourceReport:
 
 
 @dataclass(frozen=True)
+class ConflictReport:
+    """A conflict pull request that the run opened."""
+
+    source_id: str
+    source: str
+    concept: str
+    page: str
+    pull_request: PullReport
+
+    def redacted(self) -> "ConflictReport":
+        pull = replace(self.pull_request, branch="")
+        return ConflictReport(self.source_id, self.source_id, "", "", pull)
+
+
+@dataclass(frozen=True)
 class RunReport:
     run_id: str
     genome: str
@@ -124,6 +143,7 @@ class RunReport:
     error: str
     """Why the run stopped early, if it did."""
     kgbot: str
+    conflicts: tuple[ConflictReport, ...] = ()
 
     def count(self, outcome: Outcome) -> int:
         return sum(source.outcome is outcome for source in self.sources)

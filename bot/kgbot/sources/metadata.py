@@ -2,6 +2,7 @@
 
 import datetime
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from kgbot.sources.characters import label
@@ -10,6 +11,14 @@ from kgbot.wiki.source import Document, Origin, Sentence
 MAX_TITLE = 120
 MAX_NAME = 60
 MAX_STATUS = 30
+MAX_NAMED = 20
+OPENING = 12
+
+_SUPERSEDES = re.compile(
+    r"(?:This (?:document|note|memo|report|notice|letter|policy|version|edition|revision|guide"
+    r"|manual|specification|standard|PEP|RFC) (?:supersedes|replaces|obsoletes)"
+    r"|(?:This s|S)upersedes:?) (.{1,200}?)\.?"
+)
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
@@ -50,7 +59,22 @@ class Metadata:
             date=next(filter(None, dates), ""),
             status=label(self.fields.get("status", "").replace("`", ""), MAX_STATUS),
             origin=self.origin,
+            supersedes=(*self._named("supersedes", "replaces", "obsoletes"), *_ousted(sentences)),
+            superseded_by=self._named("superseded-by", "replaced-by", "obsoleted-by"),
         )
+
+    def _named(self, *keys: str) -> tuple[str, ...]:
+        """A value is one name or several, and a title may have a comma, so both are kept."""
+        values = (value for key, value in self.fields.items() if re.sub("[_ ]", "-", key) in keys)
+        names = (name for value in values for name in (value, *value.split(",")[:MAX_NAMED]))
+        return tuple(dict.fromkeys(filter(None, (label(name, MAX_TITLE) for name in names))))
+
+
+def _ousted(sentences: tuple[Sentence, ...]) -> Iterator[str]:
+    """Only from a whole sentence at the start, in which the source speaks of itself."""
+    for sentence in sentences[:OPENING]:
+        if match := _SUPERSEDES.fullmatch(sentence.plain):
+            yield label(match[1], MAX_TITLE)
 
 
 def iso_date(text: str) -> str:

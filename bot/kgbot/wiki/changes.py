@@ -93,9 +93,6 @@ class Conflict:
     kind: Literal["conflict"] = "conflict"
 
 
-Edit = Add | Revise | Retire | Recite | Relate | Conflict
-
-
 @dataclass(frozen=True)
 class Provenance:
     """What a source's page records about it."""
@@ -114,6 +111,48 @@ class Provenance:
 
 
 @dataclass(frozen=True)
+class Archive:
+    """Moves statements to their page's history, if they are all still the bot's."""
+
+    labels: tuple[str, ...]
+    path: str
+    statements: tuple[Statement, ...]
+    provenance: Provenance
+    """Of the source that they came from."""
+    kind: Literal["archive"] = "archive"
+
+
+Edit = Add | Revise | Retire | Recite | Relate | Conflict | Archive
+
+
+@dataclass(frozen=True)
+class Side:
+    """One of two claims that cannot both be true."""
+
+    statement: Statement
+    """A person's may have no citation."""
+    source: str
+    """Its source's name, standing and date. Empty for a person's."""
+    origin: Origin = Origin.DOCUMENT
+
+
+@dataclass(frozen=True)
+class Contested:
+    """What a change set leaves out because it contradicts the wiki."""
+
+    concept: str
+    path: str
+    existing: Side | None
+    """The statement on that page. Neither is known where a model did not say which it means."""
+    new: Side
+    finder: str = ""
+    """The writer or reviewer that found it; empty when code did."""
+    reason: str = ""
+    along: tuple[str, ...] = ()
+    """The other statements that went with it: its paraphrases, and what leans on it."""
+
+
+@dataclass(frozen=True)
 class Setback:
     """A statement that did not stand as the writer put it."""
 
@@ -121,6 +160,8 @@ class Setback:
     reason: str
     dropped: bool
     """False where its quotation took its place."""
+    withheld: bool = False
+    """Left out because it is unsafe to publish, which is no fault of the writer's."""
 
 
 @dataclass(frozen=True)
@@ -131,3 +172,4 @@ class ChangeSet:
     writer: str
     setbacks: tuple[Setback, ...] = ()
     version: Literal[1] = 1
+    contested: tuple[Contested, ...] = ()

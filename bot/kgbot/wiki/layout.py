@@ -6,6 +6,9 @@ from enum import StrEnum
 
 from kgbot.wiki.sensitivity import is_private
 
+CONFLICT = "conflict"
+"""The type of a page that sets two claims against each other, and vouches for neither."""
+
 
 class PageType(StrEnum):
     """The pages that an ingest writes."""
@@ -26,6 +29,8 @@ class Layout:
     related_heading: str
     sources_heading: str
     history_heading: str
+    conflicts_folder: str
+    conflicts_section: str
     required_keys: tuple[str, ...]
     types: frozenset[str]
     maturities: frozenset[str]
@@ -73,6 +78,8 @@ GENOME = Layout(
     related_heading="Related",
     sources_heading="Sources",
     history_heading="History",
+    conflicts_folder="wiki/queries",
+    conflicts_section="Conflicts Pending Review",
     required_keys=("title", "type", "domain", "tags", "maturity", "last_updated", "private"),
     types=frozenset({"source", "entity", "concept", "query", "conflict", "private"}),
     maturities=frozenset({"draft", "stable", "deprecated"}),

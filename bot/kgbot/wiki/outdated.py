@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 from urllib.parse import quote
 
 from kgbot.wiki.changes import Conflict, Recite, Retire
+from kgbot.wiki.layout import CONFLICT
 from kgbot.wiki.page import Written
 from kgbot.wiki.parse import parse_page
 from kgbot.wiki.snapshot import Snapshot
@@ -66,7 +67,7 @@ def _units(wiki: Snapshot, path: str) -> Iterator[tuple[str, list[Written]]]:
     """Each paragraph, or list with its opening line, in which something cites the source."""
     for page, entry in wiki.entries.items():
         text = wiki.texts[page]
-        if entry.private or not (path in text or quote(path) in text):
+        if entry.private or entry.type == CONFLICT or not (path in text or quote(path) in text):
             continue
         units: dict[int, list[Written]] = defaultdict(list)
         for statement in parse_page(text).statements:

@@ -1,11 +1,12 @@
 """How a source is named on pages: its keys, the line under its title, and credits."""
 
 from kgbot.wiki.changes import Provenance
-from kgbot.wiki.frontmatter import Frontmatter
+from kgbot.wiki.frontmatter import Frontmatter, read_frontmatter
 from kgbot.wiki.layout import Layout
 from kgbot.wiki.links import label_for, page_link, source_link
 from kgbot.wiki.markup import escape, fold
-from kgbot.wiki.source import Document, Origin
+from kgbot.wiki.snapshot import Entry, Snapshot
+from kgbot.wiki.source import Document, Origin, Source
 from kgbot.wiki.statement import standing
 
 KEYS = ("source_id", "source_path", "source_hash", "source_date", "source_status", "source_origin")
@@ -15,6 +16,14 @@ def source_keys(provenance: Provenance) -> dict[str, str]:
     source = provenance.source
     values = source.id, source.path, source.hash, provenance.date, provenance.status
     return dict(zip(KEYS, (*values, provenance.origin.value), strict=True))
+
+
+def recorded_provenance(wiki: Snapshot, page: Entry) -> Provenance:
+    """As a source's page has it, which gives the title in place of any shorter name."""
+    said = read_frontmatter(wiki.texts[page.path]).text("source_origin")
+    origin = next((origin for origin in Origin if origin == said), Origin.DOCUMENT)
+    source = Source(page.source_id, page.source_path, page.source_hash, wiki.sensitivity)
+    return Provenance(source, page.title, page.title, page.source_date, page.source_status, origin)
 
 
 def source_line(frontmatter: Frontmatter, on_page: str) -> str:
@@ -40,4 +49,7 @@ def credit_words(source: Provenance | Document, heading: str) -> str:
 
 
 def _after(source: Provenance | Document, heading: str) -> str:
-    return standing(source.status, source.origin) + (f", {heading}" if heading else "")
+    """The date tells a reader which of two values is the later, and since when it holds."""
+    return ", ".join(
+        [standing(source.status, source.origin), *filter(None, (source.date, heading))]
+    )

@@ -5,13 +5,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from kgbot.wiki import editing
-from kgbot.wiki.changes import Add, ChangeSet, Recite, Relate, Retire, Revise, Topic
+from kgbot.wiki.changes import Add, Archive, ChangeSet, Recite, Relate, Retire, Revise, Topic
 from kgbot.wiki.diff import PageChange, changed_pages
 from kgbot.wiki.frontmatter import Value, read_frontmatter, set_key, write_frontmatter
+from kgbot.wiki.history import is_history
 from kgbot.wiki.index import updated_index
 from kgbot.wiki.layout import PageType
 from kgbot.wiki.links import page_link, path_key
-from kgbot.wiki.log import LogEntry, appended_log
+from kgbot.wiki.log import Deed, LogEntry, appended_log
 from kgbot.wiki.markup import escape, markdown_words
 from kgbot.wiki.names import name_key, short_hash, slug
 from kgbot.wiki.page import FORMAT, Lines, Written
@@ -43,8 +44,11 @@ def render(base: Snapshot, changes: ChangeSet, domain: str, date: str) -> Render
     subject = slug(posixpath.basename(pages.own).removesuffix(".md"))
     counts = sum(len(c.added) for c in changed), sum(len(c.removed) for c in changed)
     index = updated_index(layout, base.texts.get(layout.index), changed, date)
+    reasoning = f"Added {counts[0]} and removed {counts[1]} statements from this source."
+    read = [changes.provenance.source.path]
+    deed = Deed(changes.run_id, changes.writer, read, list(files), reasoning)
     files[layout.log] = appended_log(
-        layout, base.texts.get(layout.log), changes, LogEntry(date, subject), list(files), counts
+        layout, base.texts.get(layout.log), LogEntry(date, subject), deed
     )
     if index != base.texts.get(layout.index):
         files[layout.index] = index
@@ -84,6 +88,8 @@ class _Pages:
                     self._alter(number, edit)
                 case Recite():
                     self._recite(edit)
+                case Archive():
+                    self._archive(number, edit)
         for path, other in related:
             self._point(path, other)
             self._point(other, path)
@@ -173,9 +179,8 @@ class _Pages:
         unlinked = {n: to for n, to in topics if self._layout.link_target(to) not in targets}
         return Typesetter(self._layout, path, unlinked)
 
-    def _add(self, number: int, path: str, edit: Add) -> None:
-        credit = ""
-        if edit.credited:
+    def _add(self, number: int, path: str, edit: Add, credit: str = "") -> None:
+        if edit.credited and not credit:
             heading = edit.statements[0].citations[0].heading
             credit = credit_line(self._layout, self._changes.provenance, self.own, heading, path)
         page, placed = parse_page(self._text(path)), self._placed.get(path, {}).values()
@@ -189,7 +194,9 @@ class _Pages:
         if not credit and (end := editing.table_end(page, edit.section, columns)):
             self.texts[path] = editing.splice(text, Lines(end, end), block[HEADER_LINES:])
         else:
-            closing = self._layout.closing_headings
+            history = self._layout.history_heading
+            has_history = any(is_history(statement, history) for statement in page.statements)
+            closing = (*self._layout.closing_headings, *[history] * has_history)
             self.texts[path] = editing.append_to_section(text, edit.section, block, closing)
         for position, statement in fresh.items():
             self._cite(path, statement, markdown_words(credit), (number, position))
@@ -229,6 +236,18 @@ class _Pages:
         if isinstance(edit, Revise):
             topic = Topic(entry_of(path, text).title, PageType.CONCEPT)
             self._add(number, path, Add(topic, old.section, (edit.statement,)))
+
+    def _archive(self, number: int, edit: Archive) -> None:
+        path, page = edit.path, self._base.source_pages.get(edit.provenance.source.path)
+        if page is None or not parse_page(self._text(path)).by_label.keys() >= set(edit.labels):
+            return
+        for label in reversed(edit.labels):
+            self._alter(number, Retire(label, path))
+        heading = edit.statements[0].citations[0].heading
+        credit = credit_line(self._layout, edit.provenance, page.path, heading, path)
+        topic = Topic(entry_of(path, self._text(path)).title, PageType.CONCEPT)
+        section = (self._layout.history_heading,)
+        self._add(number, path, Add(topic, section, edit.statements, credited=True), credit)
 
     def _recite(self, edit: Recite) -> None:
         text = self._text(edit.path)

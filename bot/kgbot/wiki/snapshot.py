@@ -25,6 +25,7 @@ class Entry:
     source_id: str
     source_date: str
     private: bool
+    source_status: str = ""
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -44,6 +45,7 @@ def entry_of(path: str, text: str) -> Entry:
         keys.text("source_id"),
         keys.text("source_date"),
         keys.text("private").casefold() in ("true", "yes", "on"),
+        keys.text("source_status"),
     )
 
 

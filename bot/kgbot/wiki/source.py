@@ -90,6 +90,9 @@ class Document:
     origin: Origin = Origin.DOCUMENT
     sensitivity: Sensitivity = Sensitivity.PRIVATE
     """A reader cannot know it, so it is the highest until the parent process says otherwise."""
+    supersedes: tuple[str, ...] = ()
+    superseded_by: tuple[str, ...] = ()
+    """Other sources, as this one names them."""
 
     def sentence(self, number: int) -> Sentence | None:
         return self.sentences[number - 1] if 1 <= number <= len(self.sentences) else None

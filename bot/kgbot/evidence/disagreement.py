@@ -1,0 +1,236 @@
+"""Whether two statements say the same of the same thing, but for one value or a "not"."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+from kgbot.evidence import lexicon
+from kgbot.evidence.assertions import Assertion, assertions
+from kgbot.evidence.dates import Day, split_dates
+from kgbot.evidence.lexicon import meaning
+from kgbot.evidence.values import COUNT, DATE, Value
+from kgbot.evidence.words import FUNCTION_WORDS, normalise, stem, tokenise
+from kgbot.wiki.statement import opens_list
+
+_MIN_WORDS_WITHOUT_VERB = 4
+_EDITION = re.compile(r"\d+(?:\.\d+)+|(?<=\bv)\d+|(?<=\bversion )\d+", re.IGNORECASE)
+_LABEL = re.compile(r"\b[A-Z]\w{2,} (\d[\d.]*\d|\d)\b")
+_YEAR = re.compile(r"\b(?:19|20)\d\d\b")
+
+
+@dataclass(frozen=True)
+class Said:
+    """A statement, and what tells a reader what it is about."""
+
+    text: str
+    title: str = ""
+    """Of its source; for a person's statement, of its page."""
+    heading: str = ""
+    lead_in: str = ""
+    topic: str = ""
+    """The title of the topic's page that it stands on, if it does."""
+    columns: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """Two assertions that match. With no `difference`, they agree."""
+
+    ours: frozenset[str]
+    """The words of our clause, which tell it from the sentence's others."""
+    subject: str
+    difference: tuple[str, str] | None
+    can_change: bool = False
+    """Whether both can have been true, each in its time."""
+    as_of: tuple[Value | None, Value | None] = (None, None)
+
+
+def compare(ours: Said, theirs: Said) -> list[Comparison]:
+    if ours.columns != theirs.columns or _list_opener(ours) != _list_opener(theirs):
+        return []
+    pairs = ((a, b) for a in _asserted(ours) for b in _asserted(theirs) if a.marks == b.marks)
+    found = []
+    for a, b in pairs:
+        comparison = _same_words(a, b, ours, theirs) and _compare_values(a, b)
+        if comparison and _same_thing(a, b, ours, theirs):
+            found.append(comparison)
+    return found
+
+
+def search_terms(said: Said) -> frozenset[str]:
+    """The words by which a statement that `compare` would match can be found."""
+    found = _meanings(said.text) | set(_LABEL.findall(said.text))
+    if said.text.partition(" ")[0].casefold() in (*lexicon.PRONOUNS, "its"):
+        found |= set(map(meaning, _antecedent(said)))
+    return found
+
+
+def date_in_title(title: str) -> Day | None:
+    days = (day for date in split_dates(normalise(title))[0] for day in date.readings[:1])
+    year = _YEAR.search(title)
+    return next((day for day in days if day.year), Day(int(year[0]), 0, 0) if year else None)
+
+
+@lru_cache(maxsize=16384)
+def _asserted(said: Said) -> tuple[Assertion, ...]:
+    around = {stem(token.text) for token in tokenise(said.heading)}
+    is_introduced = opens_list(said.lead_in) and not assertions(said.lead_in, ("it",))
+    if around & lexicon.ASIDES or is_introduced:
+        return ()
+    return assertions(said.text, _antecedent(said))
+
+
+def _antecedent(said: Said) -> tuple[str, ...]:
+    title = tuple(word for word in _plain_words(said.topic or said.title) if _is_telling(word))
+    before = assertions(said.lead_in, title) if said.lead_in else ()
+    return before[0].subject if before else () if said.lead_in else title
+
+
+def _list_opener(said: Said) -> frozenset[str]:
+    opener = said.lead_in.partition(" … ")[0]
+    return _meanings(opener) if opens_list(opener) else frozenset()
+
+
+def _same_words(a: Assertion, b: Assertion, ours: Said, theirs: Said) -> bool:
+    """One may add a detail. A word more in the subject has to be in the other's title."""
+    shared = a.words & b.words
+    if not shared or (a.subject and b.subject and not a.about & b.about):
+        return False
+    only_a = a.words - shared - (a.about & _meanings(f"{theirs.title} {theirs.topic}"))
+    only_b = b.words - shared - (b.about & _meanings(f"{ours.title} {ours.topic}"))
+    if not (only_a <= a.details.keys() and only_b <= b.details.keys()):
+        return False
+    links_a, links_b = {a.details[w] for w in only_a}, {b.details[w] for w in only_b}
+    if a.is_negated != b.is_negated:
+        return not (links_a or links_b)
+    if a.is_past and b.is_past and shared & lexicon.ONCE and _is_dated(a) and _is_dated(b):
+        return links_a.isdisjoint(links_b)
+    return not (links_a and links_b) and links_a | links_b <= lexicon.LINKS
+
+
+def _is_dated(assertion: Assertion) -> bool:
+    return any(value.kind == DATE for value, _ in assertion.values)
+
+
+def _compare_values(a: Assertion, b: Assertion) -> Comparison | None:
+    """`None` where they can both be true, as two years' figures can."""
+    longer = max(a.subject, b.subject, key=len)
+    same = Comparison(a.words, " ".join(longer), None, _can_change(a, b), (a.as_of, b.as_of))
+    pairs = list(_paired(a, b))
+    differing = [(x, y) for x, y in pairs if not x.agrees_with(y)]
+    is_event = bool((a.words - a.about) & b.words & lexicon.ONCE)
+    dates = [pair for pair in differing if pair[0].kind == DATE]
+    has_spare = not len(pairs) == len(a.values) == len(b.values)
+    if has_spare and not (is_event and dates and len(differing) == 1):
+        return None
+    if a.is_negated != b.is_negated:
+        if differing or a.is_past != b.is_past or not (a.subject or b.subject):
+            return None
+        return replace(same, difference=("", ""), can_change=a.is_current or b.is_current)
+    if not differing:
+        return same
+    if len(differing) > 1 or a.is_negated:
+        return None
+    if dates and not is_event and (len(pairs) > 1 or a.words & lexicon.RECURRING):
+        return None
+    if a.is_past != b.is_past and not (dates or same.can_change):
+        return None
+    return replace(same, difference=(differing[0][0].text, differing[0][1].text))
+
+
+def _paired(a: Assertion, b: Assertion) -> Iterator[tuple[Value, Value]]:
+    """In order; among several of a kind, only those that count the same thing."""
+    spare = list(b.values)
+    for value, counted in a.values:
+        alike = [pair for pair in spare if _kind(pair[0], b) == _kind(value, a)]
+        if sum(other.kind == value.kind for other, _ in a.values) > 1 or len(alike) > 1:
+            alike = [pair for pair in alike if pair[1] == counted]
+        if alike:
+            spare.remove(alike[0])
+            other = alike[0][0]
+            yield (value, other) if value.kind == other.kind else (_bare(value), _bare(other))
+
+
+def _kind(value: Value, assertion: Assertion) -> str:
+    is_age = value.kind == "calendar" and meaning("age") in assertion.words
+    return COUNT if is_age or value.kind == "version" else value.kind
+
+
+def _bare(value: Value) -> Value:
+    return replace(value, amounts=frozenset(n / value.notation for n in value.amounts))
+
+
+def _can_change(a: Assertion, b: Assertion) -> bool:
+    """What happened stays as it was, and so does the height of a tower."""
+    words = a.words | b.words
+    if _is_dated(a) and _is_dated(b) and (a.is_past or b.is_past):
+        return False
+    if a.as_of or b.as_of or a.is_current or b.is_current or words & lexicon.CHANGING:
+        return True
+    return not (a.is_past or b.is_past or words & lexicon.FIXED)
+
+
+def _same_thing(a: Assertion, b: Assertion, ours: Said, theirs: Said) -> bool:
+    """ "The tank" of one note need not be that of another. A name or a longer phrase says more."""
+    shared = a.words & b.words
+    if _differ(*(set(_EDITION.findall(f"{s.title} {s.heading}")) for s in (ours, theirs))):
+        return meaning("version") in shared
+    about = (a.about | b.about) & shared
+    if any(_differ(_qualifiers(word, ours), _qualifiers(word, theirs)) for word in about):
+        return False
+    if a.is_named and b.is_named:
+        return True
+    headings = [_telling(said.heading) - shared for said in (ours, theirs)]
+    named = [_subject_of(said.title) for said in (ours, theirs)]
+    titles = [words - shared for words in named]
+    if not about:
+        is_alike = bool(named[0] & named[1]) or not any(titles)
+        is_full = len(shared) >= _MIN_WORDS_WITHOUT_VERB
+        return not _differ(*headings) and (is_full or (is_alike and not _differ(*titles)))
+    is_titled = any(about <= words for words in named)
+    if len(about) > 1 or is_titled or (ours.topic and ours.topic == theirs.topic):
+        are_siblings = titles[0] & titles[1] and _differ(*titles)
+        return not are_siblings
+    return not (_differ(*titles) or _differ(*headings))
+
+
+def _subject_of(title: str) -> set[str]:
+    is_outlet = any(stem(word) in lexicon.OUTLETS for word in _plain_words(title))
+    return set() if is_outlet else _telling(title)
+
+
+def _differ(ours: set[str], theirs: set[str]) -> bool:
+    return bool(ours - theirs) and bool(theirs - ours)
+
+
+def _qualifiers(word: str, said: Said) -> set[str]:
+    """The "rain" of "Rain tank" and the "B" of "Tank B", in the text around a statement."""
+    found, own = set(), _meanings(said.text)
+    for text in (said.title, said.heading, said.lead_in, said.topic):
+        words = ["", *(token.text for token in tokenise(text)), ""]
+        for before, this, after in zip(words, words[1:], words[2:], strict=False):
+            if meaning(this) == word:
+                found |= {meaning(before)} if before.isalpha() and _is_telling(before) else set()
+                found |= {after} if len(after) == 1 and after.isupper() else set()
+    return found - own
+
+
+def _plain_words(text: str) -> list[str]:
+    undated = split_dates(normalise(text))[1]
+    return [token.text for token in tokenise(undated) if token.is_word]
+
+
+def _is_telling(word: str) -> bool:
+    return (
+        len(word) > 1 and word.casefold() not in FUNCTION_WORDS and stem(word) not in lexicon.GENRES
+    )
+
+
+def _telling(text: str) -> set[str]:
+    return {meaning(word) for word in _plain_words(text) if _is_telling(word)}
+
+
+def _meanings(text: str) -> frozenset[str]:
+    words = (token.folded for token in tokenise(text) if token.is_word)
+    return frozenset(meaning(word) for word in words if word not in FUNCTION_WORDS)

@@ -1,0 +1,58 @@
+"""The steps that every pull request takes: a commit on the base, a decision and a branch."""
+
+from collections.abc import Mapping
+from datetime import datetime
+
+from kgbot.forges.protocol import PullRequest
+from kgbot.gate.decision import Decision
+from kgbot.gate.policy import Policy
+from kgbot.gate.verdict import Verdict
+from kgbot.jobs.crew import Crew
+from kgbot.jobs.facts import gather_facts
+from kgbot.jobs.gating import gate_decision
+from kgbot.jobs.genome import BRANCH_PREFIX
+from kgbot.jobs.policies import tightened
+from kgbot.store.snapshots import encode
+from kgbot.wiki.changes import ChangeSet
+from kgbot.wiki.names import short_hash
+
+
+def today() -> str:
+    return datetime.now().astimezone().date().isoformat()
+
+
+def commit_on(
+    crew: Crew, base: str, files: Mapping[str, str], message: str, pull: PullRequest | None
+) -> str:
+    """Keeps the pull request's commit when a new one would have the same base and files."""
+    commits = crew.workspace.commits
+    tree = commits.visible(base)
+    head = commits.clone.commit(
+        base,
+        {path: encode(text) for path, text in files.items()},
+        message,
+        datetime.now().astimezone(),
+        {path: tree[path].mode for path in files if path in tree and tree[path].is_file},
+    )
+    if pull and pull.proposal.base == base and not commits.differences(head, pull.proposal.head):
+        return pull.proposal.head
+    return head
+
+
+def decision_on(
+    crew: Crew,
+    base: str,
+    head: str,
+    verdict: Verdict | None,
+    changes: ChangeSet | None,
+    policy: Policy,
+) -> Decision:
+    facts = gather_facts(crew.workspace, crew.library, base, head, verdict, changes)
+    return gate_decision(facts, tightened(policy, crew.workspace, base, crew.home))
+
+
+def free_branch(crew: Crew, slug: str, salt: str) -> str:
+    branch = BRANCH_PREFIX + slug
+    while crew.workspace.forge.branch_head(branch):
+        branch += f"-{short_hash(salt)}"
+    return branch

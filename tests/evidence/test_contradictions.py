@@ -1,0 +1,156 @@
+import pytest
+
+from kgbot.evidence.claims import NEIGHBOURS, claims_of
+from kgbot.evidence.contradictions import borne_out, clash
+from kgbot.evidence.nearest import find_existing
+from kgbot.gate.verdict import Judgement, Ruling
+from kgbot.wiki.changes import Add, Topic
+from kgbot.wiki.layout import PageType
+from kgbot.wiki.quoting import Sources
+from kgbot.wiki.render import render
+from tests.evidence.conflict_pairs import COMPATIBLE, CONFLICTS
+from tests.support.wiki import EMPTY, TODAY, Filed, with_files
+
+
+def note(text, path, keys=""):
+    title, _, body = text.rpartition("|")
+    return Filed(f"---\ntitle: {title or 'Note'}\n{keys}\n---\n{body}\n", path)
+
+
+def whole(filed):
+    quoted = (filed.quotes(s.number, opens=s.number == 1) for s in filed.document.sentences)
+    return Add(Topic("", PageType.SOURCE), (), tuple(quoted))
+
+
+def wiki_of(*notes):
+    wiki = EMPTY
+    for filed in notes:
+        wiki = filed.played(wiki, whole(filed))
+    return wiki
+
+
+def last_claim(wiki, new, *others):
+    (change,) = render(wiki, new.changes(whole(new)), "garden", TODAY).pages
+    sources = Sources({filed.path: filed.document for filed in (new, *others)})
+    return [claim for _, _, claim in claims_of(wiki, change, sources)][-1]
+
+
+def outcome(first, second, old_keys="", new_keys=""):
+    old, new = note(first, "raw/old.md", old_keys), note(second, "raw/new.md", new_keys)
+    judgement = clash(last_claim(wiki_of(old), new, old))
+    return judgement and ("update" if judgement.outdates else judgement.ruling.value)
+
+
+@pytest.mark.parametrize(("one", "other"), CONFLICTS)
+def test_sources_that_disagree_conflict_in_either_order(one, other):
+    assert outcome(one, other) == outcome(other, one) == "contradicts"
+
+
+@pytest.mark.parametrize(("one", "other"), COMPATIBLE)
+def test_sources_that_can_both_be_true_do_not(one, other):
+    assert (outcome(one, other), outcome(other, one)) == (None, None)
+
+
+JANUARY, MARCH = "date: 2026-01-31", "date: 2026-03-31"
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("The balance is $1,200.", "The balance is $950."),
+        ("The closing balance was €80.", "The closing balance was €95."),
+        ("A ticket costs £4.", "A ticket now costs £5."),
+        ("The latest version of Widget is 2.9.", "The latest version of Widget is 2.10."),
+        ("The club has 40 members.", "The club has 52 members."),
+        ("The shop sells stamps.", "The shop no longer sells stamps."),
+    ],
+)
+def test_a_later_value_is_an_update_and_an_earlier_one_displaces_nothing(old, new):
+    assert outcome(old, new, JANUARY, MARCH) == "update"
+    assert outcome(new, old, MARCH, JANUARY) is None
+    assert outcome(old, new, MARCH, MARCH) == outcome(old, new, "", MARCH) == "contradicts"
+
+
+def test_a_statement_or_a_title_can_give_the_date():
+    old, new = "As of 1 May 2025, the fund holds $3m.", "The fund holds $4m as of June 2025."
+    assert outcome(old, new) == "update"
+    old, new = "Statement, May 2025|The balance is $3.", "Statement, June 2025|The balance is $4."
+    assert outcome(old, new) == "update"
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("The bridge opened in 1932.", "The bridge opened in 1934."),
+        ("The bridge cost $4 million.", "The bridge cost $6 million."),
+        ("The bridge is 500 m long.", "The bridge is 560 m long."),
+    ],
+)
+def test_dates_do_not_settle_what_cannot_change(old, new):
+    assert outcome(old, new, JANUARY, MARCH) == "contradicts"
+
+
+@pytest.mark.parametrize(
+    ("old_keys", "new_keys", "opening"),
+    [
+        ("", "supersedes: old.md", ""),
+        ("", "Replaces: '[[First survey]]'", ""),
+        ("", "", "This report supersedes the First survey.\n\n"),
+        ("superseded_by: raw/new.md", "", ""),
+        ("status: Superseded", "", ""),
+    ],
+)
+def test_a_source_that_supersedes_another_updates_it(old_keys, new_keys, opening):
+    old = note("First survey|The bridge opened in 1932.", "raw/old.md", old_keys)
+    new = note(f"Second survey|{opening}The bridge opened in 1934.", "raw/new.md", new_keys)
+    assert clash(last_claim(wiki_of(old), new, old)).outdates
+    assert clash(last_claim(wiki_of(new), old, new)) is None
+
+
+def test_superseding_some_other_source_settles_nothing():
+    pair = "The bridge opened in 1932.", "The bridge opened in 1934."
+    assert outcome(*pair, new_keys="supersedes: ferry.md") == "contradicts"
+
+
+@pytest.mark.parametrize(
+    ("dates", "ruling", "outdates"),
+    [
+        ((JANUARY, MARCH), Ruling.SUPPORTED, True),
+        ((MARCH, JANUARY), Ruling.SUPPORTED, False),
+        (("", ""), Ruling.CONTRADICTS, False),
+    ],
+)
+def test_a_models_update_counts_only_if_the_dates_bear_it_out(dates, ruling, outdates):
+    old = note("The club's treasurer is Anna.", "raw/old.md", dates[0])
+    claim = last_claim(wiki_of(old), note("The club's treasurer is Boris.", "raw/b.md", dates[1]))
+    found = borne_out(claim, Judgement(Ruling.SUPPORTED, outdates=claim.neighbours[0].key))
+    assert (found.ruling, bool(found.outdates)) == (ruling, outdates)
+
+
+@pytest.mark.parametrize(
+    ("keys", "heading", "is_found"),
+    [
+        ("type: concept", "", True),
+        ("type: concept", "## History", True),
+        ("type: conflict", "", False),
+        ("private: true", "", False),
+    ],
+)
+def test_a_persons_statement_counts_on_any_public_page(keys, heading, is_found):
+    page = f"---\ntitle: Bridge\n{keys}\n---\n{heading}\n\nIt is red. The bridge opened in 1932.\n"
+    wiki = with_files(EMPTY, {"wiki/mine.md": page})
+    judgement = clash(last_claim(wiki, note("The bridge opened in 1934.", "raw/new.md")))
+    assert bool(judgement) is is_found
+    assert not is_found or "1932" in find_existing(wiki, judgement.against).statement.words
+
+
+def test_a_source_is_not_compared_with_itself():
+    wiki = wiki_of(note("The bridge opened in 1932.", "raw/a.md"))
+    assert not last_claim(wiki, note("The bridge opened in 1934.", "raw/a.md")).neighbours
+
+
+def test_the_rival_is_found_among_many_lookalikes_and_few_are_shown():
+    lines = "\n\n".join(f"Bridge {n} opened in {1700 + n}." for n in range(200))
+    pages = {"wiki/a.md": lines, "wiki/b.md": "Bridge 512 was opened to traffic in 1932."}
+    claim = last_claim(with_files(EMPTY, pages), note("Bridge 512 opened in 1934.", "raw/new.md"))
+    assert len(claim.neighbours) == NEIGHBOURS and "1932" in clash(claim).reason
