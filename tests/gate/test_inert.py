@@ -181,7 +181,7 @@ def test_a_deposit_may_have_any_url_but_nothing_live():
 
 def test_a_rendered_source_full_of_markup_passes():
     filed = Filed(
-        "# Notes on <b> and https://example.org/100%25\n\n"
+        "# Notes on <b> and https://example.org/100%25\n\n## Usage:\n\n"
         "Write `<b>`, `= x` or \\<i> and 50\\%\\% at <https://example.org/a_(b)>.\n\n"
         "| a | b |\n|-|-|\n| `x \\| y` | k:: v https://example.org/~me |\n\n"
         "```mermaid\ngraph TD\n```\n"

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from kgbot import __version__
-from kgbot.cli import looking, making, running
+from kgbot.cli import evaluating, gating, looking, making, running
 from kgbot.cli.output import emit, switches
 
 app = typer.Typer(
@@ -24,9 +24,12 @@ app.command()(making.init)
 app.command()(looking.pending)
 app.command()(running.run)
 app.command()(running.trial)
+app.command()(gating.gate)
 app.add_typer(review, name="review")
 review.command("list")(looking.review_list)
 review.command("show")(looking.review_show)
+evaluating.app.command("gate")(gating.evaluate)
+app.add_typer(evaluating.app, name="eval")
 app.command()(looking.extract)
 app.command()(looking.doctor)
 

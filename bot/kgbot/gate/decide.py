@@ -1,54 +1,52 @@
 """The decision: merge only on a positive pass from every rule."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 
-from kgbot.gate import bookkeeping, files, judgement, pages, statements
 from kgbot.gate.decision import Action, Decision, Finding, RuleResult, Status
 from kgbot.gate.facts import Facts
 from kgbot.gate.policy import Policy
+from kgbot.gate.tables import NEVER_PUBLISHED, RULES, TABLES, DoesNotApply
 from kgbot.wiki.changes import ChangeKind
 
-Check = Callable[[Facts, Policy], Iterable[Finding]]
+__all__ = ["NEVER_PUBLISHED", "decide"]
 
-RULES: Mapping[str, tuple[Check, ...]] = {
-    "base": (files.head_descends_from_base,),
-    "paths": (files.only_wiki_markdown_changes,),
-    "size": (files.change_is_small, files.pages_stay_readable),
-    "log": (bookkeeping.log_only_grows,),
-    "preservation": (
-        pages.no_page_goes,
-        pages.human_text_stays,
-        pages.human_text_keeps_its_setting,
-        pages.human_keys_stay,
-    ),
-    "schema": (pages.frontmatter_is_valid, pages.source_keys_are_true),
-    "links": (bookkeeping.links_resolve, bookkeeping.no_new_orphan, bookkeeping.index_is_derived),
-    "citations": (statements.statements_are_cited, statements.nothing_rides_along),
-    "conflicts": (judgement.nothing_is_contradicted,),
-    "review": (judgement.reviewer_passed_everything,),
-    "support": (statements.statements_are_supported,),
-    "coverage": (judgement.little_was_dropped,),
-    "policy": (judgement.policy_allows_merging,),
-}
-
-NEVER_PUBLISHED = frozenset({"paths"})
-"""A commit that fails one of these gets no branch: a forge never forgets a commit."""
+Limit = Callable[[], AbstractContextManager[object]]
+"""Raises `TimeoutError` in or after work that takes too long. The clock is the caller's."""
 
 
-def decide(facts: Facts, policy: Policy) -> Decision:
-    results = tuple(_apply(name, checks, facts, policy) for name, checks in RULES.items())
-    passed = all(result.status is Status.PASS for result in results)
+def decide(facts: Facts, policy: Policy, limit: Limit = nullcontext) -> Decision:
     try:
-        kind = facts.kind
-    except Exception:
-        kind, passed = ChangeKind.OTHER, False
+        with limit():
+            kind = facts.kind
+    except Exception as error:
+        return Decision(Action.HOLD, ChangeKind.OTHER, tuple(_broken(r, error) for r in RULES))
+    results = tuple(_apply(rule, facts, policy, limit) for rule in RULES)
+    passed = all(result.status is Status.PASS for result in results)
     return Decision(Action.MERGE if passed else Action.HOLD, kind, results)
 
 
-def _apply(name: str, checks: tuple[Check, ...], facts: Facts, policy: Policy) -> RuleResult:
+def _apply(rule: str, facts: Facts, policy: Policy, limit: Limit) -> RuleResult:
+    checks = TABLES.get(facts.kind, {}).get(rule)
+    if rule == "coverage" and checks and facts.account is None:
+        checks = DoesNotApply("kgbot did not write this change.")
+    if isinstance(checks, DoesNotApply):
+        return RuleResult(rule, Status.PASS, exemption=checks.because)
+    if not checks:
+        return _error(rule, "The rule is missing.")
     try:
-        findings = tuple(finding for check in checks for finding in check(facts, policy))
+        with limit():
+            findings = tuple(finding for check in checks for finding in check(facts, policy))
     except Exception as error:
-        message = f"The rule crashed with {type(error).__name__}. Review the change yourself."
-        return RuleResult(name, Status.ERROR, (Finding("", message),))
-    return RuleResult(name, Status.FAIL if findings else Status.PASS, findings)
+        return _broken(rule, error)
+    return RuleResult(rule, Status.FAIL if findings else Status.PASS, findings)
+
+
+def _broken(rule: str, error: Exception) -> RuleResult:
+    if isinstance(error, TimeoutError):
+        return _error(rule, "The rule ran out of time.")
+    return _error(rule, f"The rule crashed with {type(error).__name__}.")
+
+
+def _error(rule: str, what: str) -> RuleResult:
+    return RuleResult(rule, Status.ERROR, (Finding("", f"{what} Review the change yourself."),))

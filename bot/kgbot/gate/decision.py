@@ -34,6 +34,8 @@ class RuleResult:
     id: str
     status: Status
     findings: tuple[Finding, ...] = ()
+    exemption: str = ""
+    """Why the rule does not apply to this change, if it does not."""
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ from kgbot.wiki.layout import Layout
 from kgbot.wiki.page import Written
 from kgbot.wiki.quoting import Sources
 from kgbot.wiki.snapshot import Snapshot
+from kgbot.wiki.source import Document
 
 
 @dataclass(frozen=True)
@@ -67,6 +68,8 @@ class Facts:
     """The keys of statements in which several sentences share their footnotes."""
     others: Mapping[str, tuple[str, str]] = field(default_factory=dict)
     """Both texts of each changed public file outside the wiki, unless it is too large to read."""
+    notes: Mapping[str, Document] = field(default_factory=dict)
+    """The captured notes that the head adds, as they would be read as sources."""
     messages: tuple[str, ...] = ()
     """Of the commits between base and head."""
     interim: tuple[tuple[str, str], ...] = ()

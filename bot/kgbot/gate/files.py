@@ -1,16 +1,21 @@
 """Rules on the commit as a whole: where it stands, which files it touches, how large it is."""
 
 import posixpath
+from collections import Counter
 from collections.abc import Iterator
 
 from kgbot.gate.decision import Finding
 from kgbot.gate.facts import Facts
 from kgbot.gate.policy import Policy
 from kgbot.wiki.diff import only_in
+from kgbot.wiki.links import path_key
+from kgbot.wiki.markup import visible
 from kgbot.wiki.names import INSTRUCTION_STEMS
 from kgbot.wiki.parse import split_lines
+from kgbot.wiki.sensitivity import is_private
 
 _PLAIN_FILE = "100644"
+_MAX_INTERIM_BYTES = 10 * 1024 * 1024
 
 
 def head_descends_from_base(facts: Facts, policy: Policy) -> Iterator[Finding]:
@@ -22,20 +27,51 @@ def head_descends_from_base(facts: Facts, policy: Policy) -> Iterator[Finding]:
 def only_wiki_markdown_changes(facts: Facts, policy: Policy) -> Iterator[Finding]:
     layout = facts.layout
     for file in facts.files:
-        stem = posixpath.basename(file.path).casefold().removesuffix(".md")
-        kept_mode = file.old_mode == file.new_mode == "100755"
+        sides = (file.old_mode, facts.before), (file.new_mode, facts.after)
         if not (layout.is_page(file.path) or file.path in (layout.index, layout.log)):
-            yield Finding(file.path, "Only public pages, the index and the log may change.")
+            yield Finding(
+                public_part(file.path), "Only public pages, the index and the log may change."
+            )
         elif (entry := facts.before.entries.get(file.path)) and entry.private:
             yield Finding(file.path, "The page is marked private. Leave it as it is.")
-        elif file.is_filtered:
+        elif any(mode and file.path not in wiki.texts for mode, wiki in sides):
             yield Finding(
-                file.path, "git filters or encrypts this path, which kgbot cannot do yet."
+                file.path, "It is no readable page. Use plain text, under 2 MiB, and a UTF-8 name."
             )
+
+
+def files_are_plain(facts: Facts, policy: Policy) -> Iterator[Finding]:
+    for file in facts.files:
+        stem = posixpath.basename(file.path).casefold().removesuffix(".md")
+        kept_mode = file.old_mode == file.new_mode == "100755"
+        if file.is_filtered:
+            fault = "git filters or encrypts this path, which kgbot cannot do yet."
         elif stem in INSTRUCTION_STEMS:
-            yield Finding(file.path, "Agents take orders from a file of this name. Use another.")
+            fault = "Agents take orders from a file of this name. Use another."
         elif not kept_mode and not {file.old_mode, file.new_mode} <= {None, _PLAIN_FILE}:
-            yield Finding(file.path, "This is a link, a submodule or a program. Use a plain file.")
+            fault = "This is a link, a submodule or a program. Use a plain file."
+        else:
+            continue
+        yield Finding(public_part(file.path), fault)
+
+
+def names_are_distinct(facts: Facts, policy: Policy) -> Iterator[Finding]:
+    """A file must not stand in for another, on a Mac or at the end of a footnote's link."""
+    new = [file.path for file in facts.files if file.old_mode is None]
+    taken = Counter(map(path_key, facts.after.paths if new else ()))
+    for path in new:
+        shadows = path_key(path).startswith(f"{facts.layout.wiki}/{facts.layout.raw}/")
+        if taken[path_key(path)] > 1 or shadows or visible(path) != path:
+            yield Finding(
+                public_part(path), "Its name could be taken for another file's. Rename it."
+            )
+
+
+def public_part(path: str) -> str:
+    """As far as its first private directory."""
+    while is_private(path):
+        path = posixpath.dirname(path)
+    return path
 
 
 def change_is_small(facts: Facts, policy: Policy) -> Iterator[Finding]:
@@ -46,7 +82,13 @@ def change_is_small(facts: Facts, policy: Policy) -> Iterator[Finding]:
         (lines, policy.max_added_lines, "lines are added", "max_added_lines"),
     ):
         if count > limit:
-            yield Finding("", f"{count} {what}, over {limit}. Split the source or raise {key}.")
+            yield Finding("", f"{count} {what}, over {limit}. Split the change or raise {key}.")
+    for file in facts.interim_files:
+        if file.new_size > _MAX_INTERIM_BYTES:
+            message = (
+                "A commit on the way has a version that is too large to check. Squash it away."
+            )
+            yield Finding(public_part(file.path), message)
 
 
 def pages_stay_readable(facts: Facts, policy: Policy) -> Iterator[Finding]:

@@ -33,7 +33,8 @@ _LANGUAGE = re.compile(
 )
 _QUERY = re.compile(r"\s*\$?=(?!=)\s*\S")
 _FIELD = re.compile(r"::[ \t]|\[[^\[\]]{1,80}::")
-_WIKILINK = re.compile(r"\[\[[^\[\]]*\]\]")
+_NO_FIELD = re.compile(r'^[\[ ][^,"]{1,1000}, [^"]*:: "|\[\[[^\[\]]*\]\]')
+"""A citation whose heading ends in a colon, and a wikilink. Dataview takes neither for a key."""
 _MACRO = re.compile(
     r"\\(?:href|url|includegraphics|input|require|style|class|cssId|html[A-Z]\w+|unicode|mmlToken"
     r"|[hv]?phantom|(?:text)?color|(?:re)?newcommand|[egx]?def|let)\s*[{\[\\]"
@@ -168,7 +169,7 @@ def _in_markup(markup: str) -> Iterator[tuple[str, str]]:
     for _ in range(markup.count("%%")):
         yield "Obsidian hides what follows %%. Remove it, or write \\%\\%.", ""
     for line in markup.split("\n"):
-        for field in _FIELD.finditer(_WIKILINK.sub("", line)):
+        for field in _FIELD.finditer(_NO_FIELD.sub("", line)):
             yield "Dataview reads :: as a field. Write :\\: instead.", field[0]
     yield from _macros(markup)
     # CommonMark shows a malformed tag as text, but a laxer viewer would not.

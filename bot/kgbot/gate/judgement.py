@@ -53,21 +53,25 @@ def nothing_is_contradicted(facts: Facts, policy: Policy) -> Iterator[Finding]:
         yield Finding(conflict.path, message)
 
 
+def a_person_settles_conflicts(facts: Facts, policy: Policy) -> Iterator[Finding]:
+    for change in facts.pages:
+        yield Finding(change.path, f"Two statements cannot both be true. {_CHOOSE}")
+
+
 def little_was_dropped(facts: Facts, policy: Policy) -> Iterator[Finding]:
     """A merge marks the source as done, so what was lost would never be tried again."""
     kept, dropped = len(list(facts.added())), facts.account.dropped if facts.account else 0
     if dropped > policy.max_dropped_share * (kept + dropped):
         message = f"{dropped} of {kept + dropped} statements were dropped as disputed."
         yield Finding("", f"{message} Read what is left, or use a more capable writer.")
-    if not kept and any(change.before is None for change in facts.pages):
-        yield Finding("", "The change starts a page but adds no statement.")
 
 
 def policy_allows_merging(facts: Facts, policy: Policy) -> Iterator[Finding]:
     if not policy.auto_merge:
         yield Finding("", "The policy leaves every merge to you. Read the change and merge it.")
-    if facts.kind is not ChangeKind.INGEST:
-        yield Finding("", f"Only an ingest merges by itself, and this change is: {facts.kind}.")
+    if facts.kind is ChangeKind.OTHER:
+        what = "no ingest, upkeep or deposit" if facts.files else "empty"
+        yield Finding("", f"The change is {what}, so it does not merge by itself.")
 
 
 def _claims(facts: Facts) -> Iterator[tuple[PageChange, Written, str]]:

@@ -1,21 +1,17 @@
-"""Rules on pages: what people wrote stays, and the frontmatter is true."""
+"""Rules on pages: what people wrote stays, where they wrote it."""
 
-import re
 from collections.abc import Hashable, Iterator
 from itertools import groupby
 
 from kgbot.gate.decision import Finding, excerpt
 from kgbot.gate.facts import Facts
+from kgbot.gate.keys import BOTS_KEYS
 from kgbot.gate.policy import Policy
 from kgbot.wiki import provenance
 from kgbot.wiki.diff import PageChange, only_in
-from kgbot.wiki.frontmatter import Frontmatter
 from kgbot.wiki.page import Page, Written
 from kgbot.wiki.parse import split_lines
 from kgbot.wiki.statement import opens_list
-
-_BOTS_KEYS = ("last_updated", "aliases", *provenance.KEYS)
-_OPTIONAL_KEYS = ("aliases", "kgbot_format", *provenance.KEYS)
 
 
 def no_page_goes(facts: Facts, policy: Policy) -> Iterator[Finding]:
@@ -75,82 +71,4 @@ def _bots_lines(change: PageChange) -> set[int]:
     lines = {number for span in ranges for number in range(span.start + 1, span.end + 1)}
     lines -= {x.lines.start + 1 for part in (page.headings, page.pointers) for x in part}
     keys = enumerate(split_lines(page.frontmatter.raw), start=1)
-    return lines | {number for number, line in keys if line.partition(":")[0] in _BOTS_KEYS}
-
-
-def human_keys_stay(facts: Facts, policy: Policy) -> Iterator[Finding]:
-    for change in facts.pages:
-        old, new = change.old.frontmatter, change.new.frontmatter
-        if change.before is None or old.raw == new.raw:
-            continue
-        keys = sorted({*old.keys, *new.keys} - set(_BOTS_KEYS))
-        changed = [key for key in keys if old.keys.get(key) != new.keys.get(key)]
-        changed += [k for k in ("source_id", "source_path") if old.text(k) != new.text(k)]
-        keeps_all = old.is_flat("aliases") and set(old.texts("aliases")) <= set(
-            new.texts("aliases")
-        )
-        if not keeps_all and old.keys.get("aliases") != new.keys.get("aliases"):
-            changed.append("aliases")
-        for key in changed:
-            yield Finding(change.path, f"The key {excerpt(key)} is not the bot's to change.", 1)
-
-
-def frontmatter_is_valid(facts: Facts, policy: Policy) -> Iterator[Finding]:
-    """Only new faults count, so that an untidy vault still gets merges."""
-    for change in facts.pages:
-        old = [] if change.before is None else list(_faults(facts, change.old.frontmatter))
-        for fault in only_in(_faults(facts, change.new.frontmatter), old, str):
-            yield Finding(change.path, fault, 1)
-        if change.new_names and not change.added:
-            yield Finding(
-                change.path, "New aliases or tags need a statement to be reviewed with.", 1
-            )
-
-
-def _faults(facts: Facts, frontmatter: Frontmatter) -> Iterator[str]:
-    if frontmatter.problem:
-        yield f"The page {frontmatter.problem}. Give it a valid YAML block."
-        return
-    layout, text = facts.layout, frontmatter.text
-    for key in layout.required_keys:
-        if key not in frontmatter.keys:
-            yield f"The key {key} is missing. Add it."
-    for key in sorted({*frontmatter.keys} - {*layout.required_keys, *_OPTIONAL_KEYS}):
-        yield f"The key {excerpt(key)} is not in the layout, and nothing checks it. Remove it."
-    tags = frontmatter.keys.get("tags")
-    for key, is_valid, wanted in (
-        ("title", text("title").strip(), "some text"),
-        ("type", text("type") in layout.types, "one of " + ", ".join(sorted(layout.types))),
-        ("domain", text("domain") == facts.domain, facts.domain),
-        ("maturity", text("maturity") in layout.maturities, "draft, stable or deprecated"),
-        ("last_updated", re.fullmatch(r"\d{4}-\d\d-\d\d", text("last_updated")), "YYYY-MM-DD"),
-        ("private", text("private") == "false", "false outside a private/ directory"),
-        ("tags", isinstance(tags, list) and len(tags) == len(frontmatter.texts("tags")), "a list"),
-    ):
-        if key in frontmatter.keys and not is_valid:
-            yield f"The key {key} must be {wanted}."
-
-
-def source_keys_are_true(facts: Facts, policy: Policy) -> Iterator[Finding]:
-    """They decide what is pending and how far a reader trusts the page."""
-    for change in facts.pages:
-        old, new = change.old.frontmatter, change.new.frontmatter
-        if all(old.keys.get(key) == new.keys.get(key) for key in provenance.KEYS):
-            continue
-        path = new.text("source_path")
-        document = facts.sources.documents.get(path)
-        if document is None:
-            yield Finding(change.path, "source_path names no readable source. Correct it.", 1)
-            continue
-        true = {
-            "source_hash": facts.source_hashes[path],
-            "source_date": document.date,
-            "source_status": document.status,
-            "source_origin": document.origin.value,
-        }
-        true |= {"title": document.title} if change.before is None else {}
-        for key, value in true.items():
-            if new.text(key) != value:
-                yield Finding(
-                    change.path, f"{key} is not the source's. Make it {excerpt(value)}.", 1
-                )
+    return lines | {number for number, line in keys if line.partition(":")[0] in BOTS_KEYS}

@@ -5,67 +5,56 @@ from collections.abc import Iterator
 from kgbot.gate.decision import Finding, excerpt
 from kgbot.gate.facts import Facts
 from kgbot.gate.policy import Policy
-from kgbot.wiki.diff import PageChange, only_in
-from kgbot.wiki.links import label_for
-from kgbot.wiki.markup import fold
-from kgbot.wiki.page import Heading, Written
+from kgbot.gate.verdict import Judge
+from kgbot.wiki.diff import PageChange
+from kgbot.wiki.locating import corrected
+from kgbot.wiki.page import Written
 from kgbot.wiki.quoting import credit_fits
 from kgbot.wiki.source import Form, Origin
+
+_FORM = '[^1]: [[raw/FILE]] L12, HEADING: "Whole sentences of the source."'
 
 
 def statements_are_cited(facts: Facts, policy: Policy) -> Iterator[Finding]:
     for change, statement in facts.added():
         said = excerpt(statement.words)
+        owned = {label for s in change.new.by_label.values() for label in s.labels}
         if not statement.labels:
             fault = f"{said} has no footnote. Cite a source or remove it."
+        elif len(statement.citations) < len(statement.labels):
+            fault = f"A footnote of {said} is missing, defined twice, or not of the form {_FORM}"
         elif not facts.sources.sentences(statement):
-            fault = f"A footnote of {said} does not quote its source at that place. Correct it."
-        elif not statement.is_bots:
-            fault = f"The footnotes of {said} were made for other words. Cite it afresh."
+            remedy = _correction(facts, change, statement)
+            fault = f"A footnote of {said} does not quote its source at that place. {remedy}"
+        elif not statement.is_bots and owned.intersection(statement.labels):
+            fault = f"{said} uses the footnote of another statement. Give it its own."
+        elif change.key(statement) in facts.run_ons:
+            fault = f"{said} is more than one sentence. End each in a footnote."
         else:
             continue
         yield Finding(change.path, fault, statement.line)
 
 
-def nothing_rides_along(facts: Facts, policy: Policy) -> Iterator[Finding]:
-    """New text outside statements must be reviewed with one, or be made by code."""
-    for change in facts.pages:
-        for heading in only_in(change.new.headings, change.old.headings, lambda h: h.words):
-            if not _is_accounted_for(facts, change, heading):
-                message = f"The heading {excerpt(heading.words)} has no new statement under it."
-                yield Finding(change.path, message, heading.lines.start + 1)
-        kept = {label for statement in change.new.by_label.values() for label in statement.labels}
-        used = {label for statement in change.added for label in statement.labels}
-        for note in only_in(change.new.footnotes, change.old.footnotes, lambda n: n.raw):
-            is_true = note.citation and facts.sources.sentence(note.citation)
-            if note.label not in used and not (is_true and note.label in kept):
-                message = "This footnote is no new statement's, nor an old one's at its new place."
-                yield Finding(change.path, message, note.lines.start + 1)
-        for pointer in only_in(change.new.pointers, change.old.pointers, lambda p: p.raw):
-            path = facts.after.resolver.resolve(pointer.target, change.path)
-            entry = facts.after.entries.get(path or "")
-            if entry is None or pointer.words != label_for(entry.title):
-                message = f"The link {excerpt(pointer.words)} must show its page's title."
-                yield Finding(change.path, message, pointer.lines.start + 1)
-
-
-def _is_accounted_for(facts: Facts, change: PageChange, heading: Heading) -> bool:
-    if not heading.section:
-        reviewed = change.added or change.entry.source_path
-        return bool(reviewed) and heading.words == fold(change.entry.title)
-    return heading.words in facts.layout.closing_headings or any(
-        s.section[: len(heading.section)] == heading.section for s in change.added
-    )
+def _correction(facts: Facts, change: PageChange, statement: Written) -> str:
+    cited = zip(statement.labels, statement.citations, strict=True)
+    label, false = next(pair for pair in cited if not facts.sources.sentence(pair[1]))
+    document = facts.sources.documents.get(false.path)
+    if document is None:
+        return "Give the full path of a public source that the base has."
+    true = corrected(false, document)
+    return f"It may be: {true.footnote(label, change.path)}" if true else "Copy whole sentences."
 
 
 def statements_are_supported(facts: Facts, policy: Policy) -> Iterator[Finding]:
     for change, statement in facts.added():
-        if fault := _lacks(facts, change, statement):
+        if fault := _lacks_evidence(facts, change, statement) or _lacks_judge(
+            facts, policy, change, statement
+        ):
             yield Finding(change.path, f"{excerpt(statement.words)} {fault}", statement.line)
 
 
-def _lacks(facts: Facts, change: PageChange, statement: Written) -> str:
-    sources, key = facts.sources, change.key(statement)
+def _lacks_evidence(facts: Facts, change: PageChange, statement: Written) -> str:
+    sources = facts.sources
     if not sources.sentences(statement):
         return "has no true quotation to be checked against."
     for citation in statement.citations:
@@ -75,13 +64,22 @@ def _lacks(facts: Facts, change: PageChange, statement: Written) -> str:
             return "is credited to another source than it cites. Correct the credit."
         if document.origin is Origin.MODEL and not is_named:
             return "rests on what a model said, and does not show it. Credit the source."
-    if sources.is_verbatim(statement):
-        if sources.is_attributed(change, statement):
-            return ""
-    elif statement.form is Form.CODE:
+    if statement.form is Form.CODE and not sources.is_verbatim(statement):
         return "is not the source's code, byte for byte. Copy it."
-    elif faults := facts.literal_faults.get(key, ("It was not checked.",)):
-        return f"fails the literal check. {' '.join(faults)}"
-    if facts.verdict and facts.verdict.judges_wording and facts.verdict.passes(key):
+    faults = facts.literal_faults.get(change.key(statement), ("It was not checked.",))
+    return f"fails the literal check. {' '.join(faults)}" if faults else ""
+
+
+def _lacks_judge(facts: Facts, policy: Policy, change: PageChange, statement: Written) -> str:
+    verdict, key = facts.verdict, change.key(statement)
+    is_verbatim = facts.sources.is_verbatim(statement)
+    if is_verbatim and facts.sources.is_attributed(change, statement):
         return ""
-    return "is no credited quotation, and no model reviewer passed it. Quote it or have it judged."
+    if not (verdict and verdict.judges_wording and verdict.passes(key)):
+        return "is no credited quotation, and no judge passed it. Quote it or have it judged."
+    if statement.is_inferred and not (policy.allow_inferred and verdict.judge is Judge.MODEL):
+        return "is inferred, which needs a model reviewer and a policy that allows it."
+    has_both = verdict.judge is Judge.MODEL and (is_verbatim or verdict.judgements[key].entailed)
+    if not (policy.one_judge_is_enough or has_both):
+        return "needs both the entailment model and a model reviewer under this policy."
+    return ""

@@ -1,12 +1,29 @@
 """Gathers the gate's facts from two commits."""
 
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from kgbot.evidence.credentials import added_credentials
 from kgbot.evidence.wording import check_wording, run_ons
-from kgbot.gate.facts import Account, Facts, FileChange
+from kgbot.gate.decision import Finding
+from kgbot.gate.facts import Account, Facts, FileChange, Validation
 from kgbot.gate.verdict import Verdict
+from kgbot.jobs.genome import settings_at
 from kgbot.jobs.library import Library
+from kgbot.jobs.validation import validate
 from kgbot.jobs.workspace import Workspace
+from kgbot.sources.read import MAX_SOURCE_BYTES
+from kgbot.store.history import messages_between, versions_between
+from kgbot.store.objects import Blob, Clone
+from kgbot.store.snapshots import decode
 from kgbot.wiki.changes import ChangeSet, Conflict
+from kgbot.wiki.deposits import is_captured
 from kgbot.wiki.diff import changed_pages
+from kgbot.wiki.sensitivity import is_private
+
+_CIPHERTEXT = b"\0GITCRYPT\0"
 
 
 def gather_facts(
@@ -17,30 +34,91 @@ def gather_facts(
     verdict: Verdict | None,
     changes: ChangeSet | None,
 ) -> Facts:
-    commits = workspace.commits
+    return facts_between(library, workspace.genome.name, base, head, verdict, changes)
+
+
+def facts_between(
+    library: Library,
+    domain: str,
+    base: str,
+    head: str,
+    verdict: Verdict | None,
+    changes: ChangeSet | None,
+) -> Facts:
+    commits, git = library.commits, library.commits.clone.git
     before, after = commits.snapshot(base), commits.snapshot(head)
     pages = changed_pages(before, after)
     sources = library.behind(base, pages)
     tree, differences = commits.visible(base), commits.differences(base, head)
     filtered = commits.clone.filtered(base, differences)
-    return Facts(
-        descends=commits.clone.git.is_ancestor(base, head),
-        files=tuple(
-            FileChange(path, old.mode if old else None, new.mode if new else None, path in filtered)
-            for path, (old, new) in differences.items()
-        ),
+    final = {(path, new.id) for path, (_, new) in differences.items() if new}
+    interim = [(p, b) for p, b in versions_between(git, base, head) if (p, b.id) not in final]
+    blobs = [blob for pair in differences.values() for blob in pair] + [b for _, b in interim]
+    content = _Content(commits.clone, blobs)
+    others = {
+        path: (content.text(old), content.text(new))
+        for path, (old, new) in differences.items()
+        if not (is_private(path) or path in before.texts or path in after.texts)
+    }
+    facts = Facts(
+        descends=git.is_ancestor(base, head),
+        files=tuple(content.change(p, *pair, p in filtered) for p, pair in differences.items()),
         before=before,
         after=after,
-        domain=workspace.genome.name,
+        domain=domain,
         sources=sources,
         source_hashes={path: tree[path].id for path in sources.documents},
         literal_faults=check_wording(pages, sources),
         verdict=verdict,
         account=changes and _account(changes),
         run_ons=run_ons(pages, sources),
+        others=others,
+        notes=library.readable(head, (p for p in others if is_captured(commits.layout, p))),
+        messages=messages_between(git, base, head),
+        interim=tuple((p, content.text(blob)) for p, blob in interim if not is_private(p)),
+        interim_files=tuple(content.change(path, None, blob, False) for path, blob in interim),
     )
+    return replace(
+        facts, credentials=_credentials(facts), validation=_validation(library, base, head)
+    )
+
+
+def _credentials(facts: Facts) -> tuple[Finding, ...]:
+    public = (file.path for file in facts.files if not is_private(file.path))
+    texts = [(path, *facts.versions(path)) for path in public]
+    texts += [(path, facts.versions(path)[0], text) for path, text in facts.interim]
+    return added_credentials([*texts, *(("A commit message", "", m) for m in facts.messages)])
+
+
+def _validation(library: Library, base: str, head: str) -> Validation:
+    git = library.commits.clone.git
+    wanted = settings_at(git, base).validation
+    if wanted is None:
+        return Validation("", passed=True, detail="")
+    with TemporaryDirectory(dir=git.directory) as scratch:
+        script = wanted.script, wanted.timeout_seconds
+        return validate(library.commits, base, head, *script, library.mechanism, Path(scratch))
 
 
 def _account(changes: ChangeSet) -> Account:
     conflicts = tuple(edit for edit in changes.edits if isinstance(edit, Conflict))
     return Account(sum(setback.dropped for setback in changes.setbacks), conflicts)
+
+
+class _Content:
+    """The bytes of the blobs that are small enough to be sources."""
+
+    def __init__(self, clone: Clone, blobs: Iterable[Blob | None]) -> None:
+        small = (b.id for b in blobs if b and 0 < b.size <= MAX_SOURCE_BYTES)
+        self._bytes: Mapping[str, bytes] = clone.read(small)
+
+    def text(self, blob: Blob | None) -> str:
+        data = self._bytes.get(blob.id, b"") if blob else b""
+        return "" if data.startswith(_CIPHERTEXT) else decode(data)
+
+    def change(self, path: str, old: Blob | None, new: Blob | None, filtered: bool) -> FileChange:
+        is_ciphertext = bool(new and self._bytes.get(new.id, b"").startswith(_CIPHERTEXT))
+        modes = (blob.mode if blob else None for blob in (old, new))
+        return FileChange(
+            path, next(modes), next(modes), filtered, is_ciphertext, new.size if new else 0
+        )

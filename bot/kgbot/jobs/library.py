@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,22 +12,23 @@ from kgbot.sandbox.mechanism import Mechanism
 from kgbot.sources import confined
 from kgbot.sources.read import MAX_SOURCE_BYTES, refuse_by_name_and_size
 from kgbot.store.snapshots import Commits
+from kgbot.wiki.deposits import is_captured
 from kgbot.wiki.diff import PageChange
 from kgbot.wiki.quoting import Sources
-from kgbot.wiki.source import Document
+from kgbot.wiki.source import Document, Origin
 
 KEPT = 16
 
 
 class Library:
     def __init__(self, commits: Commits, mechanism: Mechanism) -> None:
-        self._commits = commits
+        self.commits, self.mechanism = commits, mechanism
         self._child = Child(confined.PROFILE, mechanism)
         self._read: dict[tuple[str, str], Document] = {}
 
     def document(self, commit: str, path: str) -> Document:
-        blob = self._commits.visible(commit).get(path)
-        if blob is None or not self._commits.layout.is_source(path):
+        blob = self.commits.visible(commit).get(path)
+        if blob is None or not self.commits.layout.is_source(path):
             raise UnreadableSource(f"{path}: it is not a source on the base branch.")
         if not blob.is_named:
             raise UnreadableSource(f"{path}: its name is not UTF-8. Rename it.")
@@ -37,7 +39,7 @@ class Library:
 
     def earlier(self, path: str, blob_id: str) -> Document | None:
         """A past version, unless the history has lost it or the hash was never one."""
-        git = self._commits.clone.git
+        git = self.commits.clone.git
         if (
             not re.fullmatch("[0-9a-f]{40,64}", blob_id)
             or git.answer("cat-file", "-e", blob_id) is None
@@ -50,9 +52,11 @@ class Library:
 
     def _version(self, path: str, blob_id: str) -> Document:
         if (path, blob_id) not in self._read:
-            file = confined.File(path, self._commits.clone.read([blob_id])[blob_id])
+            file = confined.File(path, self.commits.clone.read([blob_id])[blob_id])
             document = self._child.call(confined.READ, file, seconds=confined.SECONDS)
-            document = replace(document, sensitivity=self._commits.sensitivity)
+            document = replace(document, sensitivity=self.commits.sensitivity)
+            if is_captured(self.commits.layout, path) and document.origin is Origin.DOCUMENT:
+                document = replace(document, origin=Origin.MODEL)
             self._read = dict([*list(self._read.items())[-KEPT:], ((path, blob_id), document)])
         return self._read[path, blob_id]
 
@@ -63,13 +67,14 @@ class Library:
             paths |= {c.path for s in (*change.added, *change.removed) for c in s.citations}
             paths.add(change.entry.source_path)
             edited.add(change.edited_source)
+        return Sources(self.readable(commit, paths), edited)
+
+    def readable(self, commit: str, paths: Iterable[str]) -> dict[str, Document]:
         documents = {}
         for path in sorted(filter(None, paths)):
-            try:
+            with suppress(UnreadableSource):
                 documents[path] = self.document(commit, path)
-            except UnreadableSource:
-                continue
-        return Sources(documents, edited)
+        return documents
 
     def close(self) -> None:
         self._child.close()

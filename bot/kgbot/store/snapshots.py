@@ -7,6 +7,9 @@ from kgbot.wiki.layout import Layout
 from kgbot.wiki.sensitivity import Sensitivity, is_private
 from kgbot.wiki.snapshot import Snapshot
 
+MAX_PAGE_BYTES = 2 * 1024 * 1024
+"""A larger page is not read, so no change to it merges."""
+
 _CIPHERTEXT = "\0GITCRYPT\0"
 
 
@@ -36,7 +39,9 @@ class Commits:
         wanted = {
             path: blob
             for path, blob in tree.items()
-            if blob.is_file and (layout.is_page(path) or path in (layout.index, layout.log))
+            if blob.is_file
+            if path in (layout.index, layout.log)
+            or (layout.is_page(path) and blob.size <= MAX_PAGE_BYTES)
         }
         return Snapshot(layout, frozenset(tree), self._read(wanted), self.sensitivity)
 

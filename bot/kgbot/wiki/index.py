@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from kgbot.wiki.diff import PageChange
 from kgbot.wiki.editing import append_to_section, find_section, splice
 from kgbot.wiki.frontmatter import set_key
-from kgbot.wiki.layout import Layout, PageType
+from kgbot.wiki.layout import CONFLICT, Layout, PageType
 from kgbot.wiki.links import page_link, targets_in
 from kgbot.wiki.markup import INLINE, escape, markdown_words
 from kgbot.wiki.page import Lines, Page
@@ -49,7 +49,8 @@ def _line(layout: Layout, path: str, text: str) -> str:
     page = parse_page(text)
     line = f"- {page_link(layout, path, entry_of(path, text).title, layout.index)}{_status(page)}"
     lead = page.lead
-    if lead is None or not lead.is_bots or len(lead.words) > MAX_SUMMARY:
+    is_conflict = page.frontmatter.text("type") == CONFLICT
+    if lead is None or is_conflict or not lead.is_bots or len(lead.words) > MAX_SUMMARY:
         return line
     # Alone, the sentence would be without whatever the rest of its paragraph takes back.
     if any(
@@ -94,7 +95,8 @@ def _credited(credit: str) -> str:
 
 def _insert(layout: Layout, text: str, change: PageChange, line: str) -> str:
     kind = PageType(change.entry.type) if change.entry.type in set(PageType) else PageType.CONCEPT
-    section = [layout.index_sections[kind]]
+    is_conflict = change.entry.type == CONFLICT
+    section = [layout.conflicts_section if is_conflict else layout.index_sections[kind]]
     index, lines = parse_page(text), split_lines(text)
     heading = find_section(index, section)
     start = heading.lines.end if heading else len(lines)

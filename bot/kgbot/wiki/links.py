@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from urllib.parse import quote, unquote
 
 from kgbot.wiki.layout import Layout
-from kgbot.wiki.markup import INLINE, escape, visible
+from kgbot.wiki.markup import INLINE, escape, markdown_words, visible
 
 _BREAKS_TARGET = re.compile(r"[\[\]|#^<>`\\$*]|%%|\s\s|\s$")
 _IN_LABEL = str.maketrans("[]|<>`\\$%", "()/‹›'/＄％")
@@ -20,6 +20,7 @@ _SCHEME = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:|//")
 class Link:
     target: str
     line: int
+    shown: str = ""
 
 
 def label_for(title: str) -> str:
@@ -46,7 +47,11 @@ def _markdown_link(path: str, label: str, on_page: str) -> str:
 
 
 def targets_in(markdown: str) -> Iterator[str]:
-    """Where each link into the repository points. Code spans and web links are passed over."""
+    return (link.target for link in links_in(markdown, 0))
+
+
+def links_in(markdown: str, line: int) -> Iterator[Link]:
+    """Each link into the repository. Code spans and web links are passed over."""
     for match in INLINE.finditer(markdown):
         if match["target"] is not None:
             target = match["target"].partition("#")[0].strip()
@@ -56,7 +61,7 @@ def targets_in(markdown: str) -> Iterator[str]:
         else:
             continue
         if target:
-            yield target
+            yield Link(target, line, markdown_words(match[0]))
 
 
 def links_to_web(markdown: str) -> bool:

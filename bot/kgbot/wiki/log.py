@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from kgbot.wiki.changes import ChangeSet
 from kgbot.wiki.editing import splice
 from kgbot.wiki.layout import Layout
 from kgbot.wiki.markup import visible
@@ -15,12 +14,13 @@ EMPTY_LOG = "# Log\n"
 
 _PATHS = r"`\[\[[^`\n]+\]\]`(?:, `\[\[[^`\n]+\]\]`)*"
 _ENTRY = re.compile(
-    r"\n+## \[(?P<date>\d{4}-\d\d-\d\d)\] INGEST \| (?P<subject>[^\s<\[`]+)\n\n"
+    r"\n+## \[(?P<date>\d{4}-\d\d-\d\d)\] (?P<type>INGEST|CONFLICT) \| "
+    r"(?P<subject>[^\s<\[`]+)\n\n"
     r"- run_id: `[\w-]+`\n"
     r"- model: `[^`\n]{1,200}`\n"
     rf"- context_read: {_PATHS}\n"
     rf"- output_written: {_PATHS}\n"
-    r"- reasoning: Added \d+ and removed \d+ statements from this source\.\n"
+    r"- reasoning: [^\n]+\n"
 )
 
 
@@ -28,37 +28,49 @@ _ENTRY = re.compile(
 class LogEntry:
     date: str
     subject: str
+    type: str = "INGEST"
 
 
-def appended_log(
-    layout: Layout,
-    log: str | None,
-    changes: ChangeSet,
-    entry: LogEntry,
-    written: Sequence[str],
-    counts: tuple[int, int],
-) -> str:
+@dataclass(frozen=True)
+class Deed:
+    """What an entry says was done."""
+
+    run_id: str
+    model: str
+    read: Sequence[str]
+    written: Sequence[str]
+    reasoning: str
+
+
+def appended_log(layout: Layout, log: str | None, entry: LogEntry, deed: Deed) -> str:
     text = EMPTY_LOG if log is None else log
-    targets = ", ".join(_code(f"[[{layout.link_target(path)}]]") for path in written)
+    read, written = (
+        ", ".join(_code(f"[[{_target(layout, path)}]]") for path in dict.fromkeys(paths))
+        for paths in (deed.read, deed.written)
+    )
     lines = [
         "",
-        f"## [{entry.date}] INGEST | {entry.subject}",
+        f"## [{entry.date}] {entry.type} | {entry.subject}",
         "",
-        f"- run_id: `{changes.run_id}`",
-        f"- model: {_code(changes.writer[:200])}",
-        f"- context_read: {_code(f'[[{changes.provenance.source.path}]]')}",
-        f"- output_written: {targets}",
-        f"- reasoning: Added {counts[0]} and removed {counts[1]} statements from this source.",
+        f"- run_id: `{deed.run_id}`",
+        f"- model: {_code(deed.model[:200])}",
+        f"- context_read: {read}",
+        f"- output_written: {written}",
+        f"- reasoning: {deed.reasoning}",
     ]
     end = len(split_lines(text))
     return splice(text, Lines(end, end), lines)
+
+
+def _target(layout: Layout, path: str) -> str:
+    return path if layout.is_source(path) else layout.link_target(path)
 
 
 def read_entries(added: str) -> list[LogEntry] | None:
     """The entries in text that was appended to a log, or `None` if it has anything else in it."""
     text, position, entries = added.replace("\r\n", "\n"), 0, []
     while match := _ENTRY.match(text, position):
-        entries.append(LogEntry(match["date"], match["subject"]))
+        entries.append(LogEntry(match["date"], match["subject"], match["type"]))
         position = match.end()
     return entries if position == len(text) else None
 

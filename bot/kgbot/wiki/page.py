@@ -14,6 +14,7 @@ FORMAT = 1
 """The version of pages and footnotes, which every page that kgbot starts records."""
 
 INFERRED = "^[inferred]"
+STALE_MARK = "> [!warning] ⚠️ STALE"
 
 
 @dataclass(frozen=True)
@@ -105,6 +106,15 @@ class Pointer:
 
 
 @dataclass(frozen=True)
+class Aside:
+    """Text in a page's body that belongs to no statement, so that nothing would check it."""
+
+    what: str
+    text: str
+    line: int
+
+
+@dataclass(frozen=True)
 class Page:
     frontmatter: Frontmatter
     statements: tuple[Written, ...]
@@ -115,6 +125,7 @@ class Page:
     by_label: Mapping[str, Written]
     """The bot's statements, by their first label."""
     length: int
+    asides: tuple[Aside, ...] = ()
 
     @property
     def lead(self) -> Written | None:

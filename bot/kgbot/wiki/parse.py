@@ -13,17 +13,20 @@ from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode as Node
 from mdit_py_plugins.footnote import footnote_plugin
 
+from kgbot.wiki.asides import asides_in
 from kgbot.wiki.frontmatter import read_frontmatter
-from kgbot.wiki.links import Link, targets_in
+from kgbot.wiki.links import Link, links_in, targets_in
 from kgbot.wiki.markup import INLINE, fold, markdown_words
-from kgbot.wiki.page import Footnote, Heading, Lines, Page, Pointer, Written
+from kgbot.wiki.page import STALE_MARK, Footnote, Heading, Lines, Page, Pointer, Written
 from kgbot.wiki.source import Form
 from kgbot.wiki.statement import Citation, opens_list, row_words
 
 CREDIT_MARK = "— "
 
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
-_ONLY_MARKS = re.compile(r"(?:\[\^[^\s\[\]]+\])+")
+_ONLY_MARKS = re.compile(r"(?:\[\^[^\s\[\]]+\] ?)+")
+_CLOSING = re.compile(r"[.!?,;:。)]+(?=\s|$)")
+"""People also set the mark before the full stop."""
 
 
 def split_lines(text: str) -> list[str]:
@@ -36,9 +39,12 @@ def parse_page(text: str) -> Page:
     frontmatter = read_frontmatter(text)
     body = "\n" * len(split_lines(frontmatter.raw)) + text[len(frontmatter.raw) :]
     reader = _Reader(split_lines(text))
-    reader.read(Node(_markdown().parse(body.removeprefix("\ufeff"))).children, None)
-    defined = Counter(note.label for note in reader.footnotes)
-    cited = {n.label: n.citation for n in reader.footnotes if n.citation and defined[n.label] == 1}
+    tree = Node(_markdown().parse(body.removeprefix("\ufeff")))
+    reader.read(tree.children, None)
+    # Forges match labels in any case, and differ in which of two definitions they show.
+    defined = Counter(note.label.casefold() for note in reader.footnotes)
+    single = (note for note in reader.footnotes if defined[note.label.casefold()] == 1)
+    cited = {note.label: note.citation for note in single if note.citation}
     statements = tuple(
         replace(s, citations=tuple(cited[label] for label in s.labels if label in cited))
         for s in reader.statements
@@ -52,6 +58,7 @@ def parse_page(text: str) -> Page:
         tuple(reader.links),
         {s.labels[0]: s for s in statements if s.is_bots},
         len(reader.lines),
+        tuple(asides_in(tree, reader.lines)),
     )
 
 
@@ -96,6 +103,10 @@ class _Reader:
                     self._paragraph(node, around)
                 case "bullet_list" | "ordered_list":
                     self._list(node, around)
+                case "hr":
+                    pass
+                case "blockquote" if self._raw(self._lines(node)) == STALE_MARK:
+                    pass
                 case "blockquote":
                     self._quotation(node, around)
                 case "table":
@@ -206,8 +217,7 @@ class _Reader:
         return self._above[-1].section if self._above else ()
 
     def _linked(self, markdown: str, node: Node) -> str:
-        line = self._lines(node).start + 1
-        self.links.extend(Link(target, line) for target in targets_in(markdown))
+        self.links.extend(links_in(markdown, self._lines(node).start + 1))
         return markdown
 
     def _lines(self, node: Node) -> Lines:
@@ -236,11 +246,11 @@ def _split_at_marks(markdown: str) -> Iterator[tuple[str, tuple[str, ...]]]:
     for match in INLINE.finditer(markdown):
         if not match["label"]:
             continue
-        if labels and match.start() != end:
+        if labels and markdown[end : match.start()].strip():
             yield markdown[start:end].strip(), tuple(labels)
             start, labels = end, []
         labels.append(match["label"])
-        end = match.end()
+        end = (_CLOSING.match(markdown, match.end()) or match).end()
     if labels:
         yield markdown[start:end].strip(), tuple(labels)
     if markdown[end:].strip():

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping
 
 from kgbot.wiki.diff import PageChange
+from kgbot.wiki.locating import locate
 from kgbot.wiki.markup import fold, words
 from kgbot.wiki.page import Written
 from kgbot.wiki.provenance import credit_words
@@ -16,14 +17,16 @@ class Sources:
     def __init__(self, documents: Mapping[str, Document], edited: Collection[str] = ()) -> None:
         """`edited` are those of which the change records a new version."""
         self.documents, self._edited = documents, edited
-        self._true = {
+        self._true: dict[Citation, Sentence | None] = {
             citation: sentence
             for path, document in documents.items()
             for citation, sentence in sentences_by_citation(path, document).items()
         }
 
     def sentence(self, citation: Citation) -> Sentence | None:
-        """`None` unless the source has that very sentence, at that place, under that heading."""
+        """`None` unless the source has those whole sentences, at that place, under that heading."""
+        if citation not in self._true and citation.path in self.documents:
+            self._true[citation] = locate(citation, self.documents[citation.path])
         return self._true.get(citation)
 
     def sentences(self, statement: Written) -> tuple[Sentence, ...]:
@@ -48,11 +51,13 @@ class Sources:
     def is_attributed(self, change: PageChange, statement: Written) -> bool:
         """Shown with its source and heading, so that a rejected idea does not read as fact."""
         section = HEADING_JOINT.join(statement.section).casefold()
-        return bool(self.sentences(statement)) and all(
+        cited = zip(statement.citations, self.sentences(statement), strict=False)
+        true = [Citation.of(citation.path, sentence) for citation, sentence in cited]
+        return bool(true) and all(
             statement.credit == credit_words(self.documents[c.path], c.heading)
             if statement.credit
             else c.path == change.entry.source_path and section == c.heading.casefold()
-            for c in statement.citations
+            for c in true
         )
 
     def chosen_removals(self, change: PageChange) -> tuple[Written, ...]:
@@ -64,6 +69,8 @@ class Sources:
 
 def credit_fits(statement: Written, document: Document) -> bool:
     """True also of a statement that has no credit line."""
-    return not statement.credit or f"{statement.credit}, ".startswith(
-        f"{credit_words(document, '')}, "
-    )
+    if not statement.credit:
+        return True
+    sections = {sentence.headings: sentence for sentence in document.sentences}
+    headings = ["", *(Citation.of("", sentence).heading for sentence in sections.values())]
+    return any(statement.credit == credit_words(document, heading) for heading in headings)

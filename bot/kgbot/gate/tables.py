@@ -1,0 +1,132 @@
+"""What every rule asks of each kind of change. Nothing is left to a default."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+
+from kgbot.gate import (
+    bookkeeping,
+    deposits,
+    files,
+    hiding,
+    inert,
+    judgement,
+    keys,
+    links,
+    pages,
+    privacy,
+    secrets,
+    statements,
+    upkeep,
+    validation,
+)
+from kgbot.gate.decision import Finding
+from kgbot.gate.facts import Facts
+from kgbot.gate.policy import Policy
+from kgbot.wiki.changes import ChangeKind
+
+Check = Callable[[Facts, Policy], Iterable[Finding]]
+
+
+@dataclass(frozen=True)
+class DoesNotApply:
+    because: str
+
+
+Table = Mapping[str, tuple[Check, ...] | DoesNotApply]
+
+RULES = (
+    *("base", "paths", "privacy", "secrets", "size", "log", "preservation", "schema", "links"),
+    *("inert", "citations", "conflicts", "review", "support", "coverage", "validation", "policy"),
+)
+
+NEVER_PUBLISHED = frozenset({"paths", "privacy", "secrets"})
+"""A commit that fails one of these gets no branch: a forge never forgets a commit."""
+
+_EVERY_KIND: Table = {
+    "base": (files.head_descends_from_base,),
+    "privacy": privacy.CHECKS,
+    "secrets": secrets.CHECKS,
+    "size": (files.change_is_small, files.pages_stay_readable),
+    "inert": inert.CHECKS,
+    "validation": validation.CHECKS,
+    "policy": (judgement.policy_allows_merging,),
+}
+_IN_THE_WIKI = (files.only_wiki_markdown_changes, files.files_are_plain, files.names_are_distinct)
+_ON_STATEMENTS = ("citations", "conflicts", "review", "support", "coverage")
+
+_INGEST: Table = {
+    **_EVERY_KIND,
+    "paths": _IN_THE_WIKI,
+    "log": (bookkeeping.log_only_grows, bookkeeping.change_is_logged),
+    "preservation": (
+        pages.no_page_goes,
+        pages.human_text_stays,
+        pages.human_text_keeps_its_setting,
+        keys.human_keys_stay,
+    ),
+    "schema": (keys.frontmatter_is_valid, keys.new_names_are_reviewed, keys.source_keys_are_true),
+    "links": (
+        links.links_resolve,
+        links.unreviewed_links_name_their_page,
+        links.no_new_orphan,
+        bookkeeping.index_follows_the_pages,
+    ),
+    "citations": (
+        statements.statements_are_cited,
+        hiding.headings_and_pages_have_statements,
+        hiding.footnotes_and_pointers_say_nothing,
+        hiding.no_text_stands_aside,
+        hiding.statements_read_as_shown,
+    ),
+    "conflicts": (judgement.nothing_is_contradicted,),
+    "review": (judgement.reviewer_passed_everything,),
+    "support": (statements.statements_are_supported,),
+    "coverage": (judgement.little_was_dropped,),
+}
+
+_UPKEEP: Table = {
+    **_EVERY_KIND,
+    **dict.fromkeys(_ON_STATEMENTS, DoesNotApply("No word of prose changes.")),
+    "paths": _IN_THE_WIKI,
+    "log": (bookkeeping.log_only_grows,),
+    "preservation": (
+        pages.no_page_goes,
+        upkeep.prose_stays,
+        upkeep.working_links_stay,
+        upkeep.only_tags_and_dates_change,
+    ),
+    "schema": (keys.frontmatter_is_valid, upkeep.tags_say_nothing_new),
+    "links": _INGEST["links"],
+    "citations": (
+        hiding.footnotes_and_pointers_say_nothing,
+        hiding.no_text_stands_aside,
+        hiding.statements_read_as_shown,
+    ),
+}
+
+_DEPOSIT: Table = {
+    **_EVERY_KIND,
+    **dict.fromkeys(("log", "preservation", "links"), DoesNotApply("The wiki does not change.")),
+    **dict.fromkeys(_ON_STATEMENTS, DoesNotApply("A note is checked when it is ingested.")),
+    "paths": (deposits.only_notes_are_added, files.files_are_plain, files.names_are_distinct),
+    "schema": (deposits.notes_claim_no_standing,),
+}
+
+_CONFLICT: Table = {
+    **_EVERY_KIND,
+    **dict.fromkeys(
+        ("log", "schema", "links", *_ON_STATEMENTS), DoesNotApply("You read a conflict yourself.")
+    ),
+    "paths": _IN_THE_WIKI,
+    "preservation": (pages.no_page_goes,),
+    "conflicts": (judgement.a_person_settles_conflicts,),
+}
+
+TABLES: Mapping[ChangeKind, Table] = {
+    ChangeKind.INGEST: _INGEST,
+    ChangeKind.UPKEEP: _UPKEEP,
+    ChangeKind.DEPOSIT: _DEPOSIT,
+    ChangeKind.CONFLICT: _CONFLICT,
+    ChangeKind.OTHER: _INGEST,
+}
+"""A change of no known kind is held by `policy`. The other rules show what else is wrong."""

@@ -1,0 +1,90 @@
+"""Rules on an upkeep. They prove from the diff that only links, tags and marks change."""
+
+import re
+from collections.abc import Iterator
+from itertools import zip_longest
+
+from kgbot.gate.decision import Finding, excerpt
+from kgbot.gate.facts import Facts
+from kgbot.gate.policy import Policy
+from kgbot.wiki.asides import frontmatter_asides
+from kgbot.wiki.diff import PageChange, only_in
+from kgbot.wiki.links import targets_in
+from kgbot.wiki.markup import INLINE, markdown_words
+from kgbot.wiki.names import name_key
+from kgbot.wiki.page import STALE_MARK, Page
+from kgbot.wiki.parse import split_lines
+from kgbot.wiki.terms import Phrases
+
+_MAX_TAG_WORDS = 3
+
+
+def prose_stays(facts: Facts, policy: Policy) -> Iterator[Finding]:
+    for change in facts.pages:
+        if change.before is None:
+            yield Finding(change.path, "The page is new, but has no statement. Add one.")
+        old, new = _prose(facts, change.before, change.old), _prose(facts, change.after, change.new)
+        for (_, was), (number, now) in zip_longest(old, new, fillvalue=(None, "")):
+            if was != now:
+                message = f"More than a link changes at {excerpt(now or was)}. Restore it."
+                yield Finding(change.path, message, number)
+                break
+
+
+def _prose(facts: Facts, text: str | None, page: Page) -> Iterator[tuple[int | None, str]]:
+    """The body's lines with links unmade, but for those that an upkeep may add or remove."""
+    spare = {STALE_MARK, "", *(f"## {title}" for title in facts.layout.closing_headings)}
+    closing = [h.lines.start for h in page.headings if h.words in facts.layout.closing_headings]
+    start = min(closing, default=page.length)
+    listed = {pointer.lines.start for pointer in page.pointers if pointer.lines.start > start}
+    skipped = len(split_lines(page.frontmatter.raw))
+    for number, line in enumerate(split_lines(text or "")):
+        if number >= skipped and number not in listed and line.strip() not in spare:
+            yield number + 1, INLINE.sub(_unlinked, line.rstrip("\r\n"))
+
+
+def _unlinked(match: re.Match[str]) -> str:
+    return markdown_words(match[0]) if any(targets_in(match[0])) else match[0]
+
+
+def working_links_stay(facts: Facts, policy: Policy) -> Iterator[Finding]:
+    """A person may have made them. Only one that led nowhere can be repaired."""
+    for change in facts.pages:
+        before = _targets(facts, change, change.old)
+        for target in only_in(before, _targets(facts, change, change.new), str):
+            yield Finding(change.path, f"A link to {excerpt(target)} is gone. Restore it.")
+        if only_in(change.old.pointers, change.new.pointers, lambda pointer: pointer.words):
+            yield Finding(change.path, "A link is gone from a list. Restore or repair it.")
+
+
+def _targets(facts: Facts, change: PageChange, page: Page) -> list[str]:
+    found = (facts.before.resolver.resolve(link.target, change.path) for link in page.links)
+    return list(filter(None, found))
+
+
+def only_tags_and_dates_change(facts: Facts, policy: Policy) -> Iterator[Finding]:
+    for change in facts.pages:
+        old, new = change.old.frontmatter, change.new.frontmatter
+        keys = {key for key in {*old.keys, *new.keys} if old.keys.get(key) != new.keys.get(key)}
+        for key in sorted(keys - {"tags", "last_updated"}):
+            yield Finding(change.path, f"The key {excerpt(key)} is not an upkeep's to change.", 1)
+        if old.problem and old.raw != new.raw:
+            yield Finding(change.path, f"The page {old.problem}. Mend that yourself.", 1)
+        for aside in only_in(frontmatter_asides(old), frontmatter_asides(new), lambda a: a.text):
+            yield Finding(change.path, f"{aside.what} is gone. Restore it.", aside.line)
+        spelt = set(map(name_key, new.texts("tags")))
+        lost = [tag for tag in old.texts("tags") if name_key(tag) not in spelt]
+        if lost or ("tags" in keys and not old.is_flat("tags")):
+            yield Finding(change.path, "A tag is gone. An upkeep may only spell it otherwise.", 1)
+
+
+def tags_say_nothing_new(facts: Facts, policy: Policy) -> Iterator[Finding]:
+    """No reviewer sees them, so each is an old tag spelt otherwise, or a term of the page."""
+    for change in facts.pages:
+        old = set(map(name_key, change.old.frontmatter.texts("tags")))
+        phrases = Phrases([change.entry.title, *(s.words for s in change.old.statements)])
+        for tag in change.new.frontmatter.texts("tags"):
+            is_term = len(name_key(tag).split()) <= _MAX_TAG_WORDS and phrases.count(tag)
+            if name_key(tag) not in old and not is_term:
+                message = f"The page never uses the words of the tag {excerpt(tag)}. Remove it."
+                yield Finding(change.path, message, 1)

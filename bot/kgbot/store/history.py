@@ -1,0 +1,31 @@
+"""What lies between two commits, besides the difference of their trees."""
+
+from collections.abc import Iterator
+
+from kgbot.store.git import Git
+from kgbot.store.objects import Blob
+
+_ABSENT = "000000"
+
+
+def messages_between(git: Git, base: str, head: str) -> tuple[str, ...]:
+    listed = git.run("log", "-z", "--no-show-signature", "--format=%B", f"{base}..{head}")
+    return tuple(listed.decode(errors="replace").split("\0")[:-1])
+
+
+def versions_between(git: Git, base: str, head: str) -> Iterator[tuple[str, Blob]]:
+    """Every version of a file that any of those commits wrote."""
+    options = "--raw", "-z", "--no-abbrev", "--no-renames", "--root", "-c", "--format="
+    fields = git.run("log", "--no-show-signature", *options, f"{base}..{head}").split(b"\0")
+    written = {}
+    for at, field in enumerate(fields):
+        record = field.lstrip(b"\n")
+        if parents := len(record) - len(record.lstrip(b":")):
+            parts, path = record.decode().split(), fields[at + 1].decode(errors="backslashreplace")
+            fields[at + 1] = b""
+            if parts[parents] != _ABSENT:
+                written[path, parts[parents], parts[-2]] = None
+    ids = "".join(f"{blob_id}\n" for _, _, blob_id in written).encode()
+    sizes = git.run("cat-file", "--batch-check=%(objectsize)", stdin=ids).decode().splitlines()
+    for (path, mode, blob_id), size in zip(written, sizes, strict=True):
+        yield path, Blob(mode, blob_id, int(size) if size.isdigit() else 0)

@@ -1,0 +1,59 @@
+"""The corners of Markdown and YAML that hold text, but that no parser hands over as text."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+import yaml
+from markdown_it.tree import SyntaxTreeNode as Node
+
+from kgbot.wiki.frontmatter import Frontmatter
+from kgbot.wiki.markup import INLINE
+from kgbot.wiki.page import Aside
+
+_LANGUAGE = re.compile(r"[\w+#.-]{0,20}")
+_CELL_WALL = re.compile(r"(?<!\\)\|")
+_DECORATIONS = (yaml.TagToken, yaml.AnchorToken, yaml.AliasToken, yaml.DirectiveToken)
+
+
+def asides_in(tree: Node, lines: Sequence[str]) -> Iterator[Aside]:
+    for node in tree.walk(include_self=False):
+        line = node.map[0] + 1 if node.map else 0
+        match node.type:
+            case "fence" if not _LANGUAGE.fullmatch(node.info.strip()):
+                yield Aside("The text after a fence's language", node.info, line)
+            case "ordered_list" if node.attrs.get("start", 1) != 1:
+                yield Aside("A list's first number", str(node.attrs["start"]), line)
+            case "tr" if line:
+                cells = _CELL_WALL.split(lines[line - 1].lstrip("> \t").removeprefix("|"))
+                if extra := " ".join(cells[len(node.children) :]).strip():
+                    yield Aside("A cell beyond the table's last column", extra, line)
+            case "inline" if "](" in node.content:
+                yield from _link_titles(node.content, line)
+
+
+def _link_titles(markdown: str, line: int) -> Iterator[Aside]:
+    for link in INLINE.finditer(markdown):
+        if title := re.search(r"""\s["'(].+""", link["url"] or ""):
+            yield Aside("A link's title", title[0].strip(), line)
+
+
+def frontmatter_asides(frontmatter: Frontmatter) -> Iterator[Aside]:
+    """Comments, YAML's own tags and anchors, and the first of two values for one key."""
+    if frontmatter.problem:
+        return
+    block = "".join(frontmatter.raw.splitlines(keepends=True)[1:-1])
+    end = 0
+    for token in yaml.scan(block, Loader=yaml.BaseLoader):
+        start, line = token.start_mark.index, token.start_mark.line + 2
+        if comment := block[end:start].strip():
+            yield Aside("A comment in the frontmatter", comment, block.count("\n", 0, end) + 2)
+        text = block[start : token.end_mark.index]
+        if isinstance(token, _DECORATIONS):
+            yield Aside("A YAML tag or anchor", text, line)
+        elif getattr(token, "style", None) in ("|", ">") and "#" in text.partition("\n")[0]:
+            yield Aside("A comment in the frontmatter", text.partition("\n")[0], line)
+        end = max(end, token.end_mark.index)
+    keys = [key for key, _ in yaml.compose(block, Loader=yaml.BaseLoader).value]
+    for number, key in enumerate(keys):
+        if key.value in (earlier.value for earlier in keys[:number]):
+            yield Aside("A second value for the key", key.value, key.start_mark.line + 2)
