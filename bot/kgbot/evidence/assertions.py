@@ -7,6 +7,7 @@ never invents one.
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from itertools import pairwise
 
 from kgbot.evidence import lexicon
 from kgbot.evidence.lexicon import ARTICLES, PREPOSITIONS, meaning
@@ -51,7 +52,7 @@ def assertions(sentence: str, antecedent: tuple[str, ...] = ()) -> tuple[Asserti
         return ()
     found = pieces(sentence)
     folded = [_folded(piece) for piece in found]
-    if not lexicon.HEDGES.isdisjoint(folded) or ("such", "as") in _pairs(folded):
+    if not lexicon.HEDGES.isdisjoint(folded) or ("such", "as") in pairwise(folded):
         return ()
     found, as_of = _without_as_of(found)
     read: list[Assertion] = []
@@ -71,12 +72,8 @@ def _folded(piece: Piece) -> str:
     return piece.casefold() if isinstance(piece, str) else ""
 
 
-def _pairs(words: Sequence[str]) -> list[tuple[str, str]]:
-    return list(zip(words, words[1:], strict=False))
-
-
 def _without_as_of(found: list[Piece]) -> tuple[list[Piece], Value | None]:
-    for at, pair in enumerate(_pairs([_folded(piece) for piece in found[:-1]])):
+    for at, pair in enumerate(pairwise([_folded(piece) for piece in found[:-1]])):
         date = found[at + 2]
         if pair in (("as", "of"), ("as", "at")) and isinstance(date, Value) and date.kind == DATE:
             return [*found[:at], *found[at + 3 :]], date
@@ -86,7 +83,7 @@ def _without_as_of(found: list[Piece]) -> tuple[list[Piece], Value | None]:
 def _without_idioms(found: list[Piece]) -> list[Piece]:
     idioms = {("took", "place"): ["was"], ("takes", "place"): ["is"], ("was", "held"): ["was"]}
     idioms |= {("be", "held"): ["be"], ("no", "longer"): ["not", "now"], ("'", "s"): []}
-    for at, pair in reversed(list(enumerate(_pairs([_folded(piece) for piece in found])))):
+    for at, pair in reversed(list(enumerate(pairwise([_folded(piece) for piece in found])))):
         if pair in idioms:
             found[at : at + 2] = idioms[pair]
     return found
@@ -168,7 +165,7 @@ def _read(clause: Sequence[Piece], as_of: Value | None) -> Assertion:
             values.append((piece, counted))
         elif folded[at] in PREPOSITIONS and not start <= at < (verb or 0):
             link, counted = folded[at], counted if folded[at] == "of" else None
-        elif at == start or at == verb or folded[at] in _JOINTS:
+        elif at in (start, verb) or folded[at] in _JOINTS:
             link, counted = "", None
         if isinstance(piece, str) and _says_something(clause, at):
             if link:

@@ -8,7 +8,7 @@ from kgbot.gate.decision import Decision
 from kgbot.gate.policy import Policy
 from kgbot.gate.verdict import Verdict
 from kgbot.jobs.crew import Crew
-from kgbot.jobs.facts import gather_facts
+from kgbot.jobs.facts import facts_between
 from kgbot.jobs.gating import gate_decision
 from kgbot.jobs.genome import BRANCH_PREFIX
 from kgbot.jobs.policies import tightened
@@ -47,7 +47,7 @@ def decision_on(
     changes: ChangeSet | None,
     policy: Policy,
 ) -> Decision:
-    facts = gather_facts(crew.workspace, crew.library, base, head, verdict, changes)
+    facts = facts_between(crew.library, crew.workspace.genome.name, base, head, verdict, changes)
     return gate_decision(facts, tightened(policy, crew.workspace, base, crew.home))
 
 

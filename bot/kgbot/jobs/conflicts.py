@@ -34,7 +34,7 @@ class Opened:
 
 
 def new_cases(workspace: Workspace, changes: ChangeSet, base: str) -> dict[str, Case]:
-    """The records that are still to be made. One that was closed stays, and so is not made again."""
+    """The records still to be made. That of a closed conflict stays, so it is not made again."""
     if not changes.contested:
         return {}
     source, known = changes.provenance.source, workspace.state.all(CONFLICTS, Case)
