@@ -1,4 +1,5 @@
 PYTHON ?= python3
+TORCH ?= torch==2.13.0
 BIN := .venv/bin
 
 .PHONY: setup demo test lint format quick
@@ -10,16 +11,22 @@ setup: .venv/.base
 	$(BIN)/pip install --quiet --editable '.[dev]'
 	touch $@
 
-# Kept apart from setup, so that the demo does not wait for llama.cpp to compile.
+# The extras are kept apart from setup, so that the demo waits for neither llama.cpp nor torch.
 .venv/.local: .venv/.base
 	@echo "Installing llama-cpp-python. The first build takes about ten minutes on two cores."
 	$(BIN)/pip install --quiet --editable '.[local]'
 	touch $@
 
+.venv/.entail: .venv/.base
+	@echo "Installing torch and transformers."
+	$(BIN)/pip install --quiet '$(TORCH)'
+	$(BIN)/pip install --quiet --editable '.[entail]'
+	touch $@
+
 demo: setup
 	$(BIN)/kgbot demo
 
-lint: .venv/.local
+lint: .venv/.local .venv/.entail
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -31,5 +38,5 @@ format: setup
 test: lint
 	$(BIN)/pytest -q --numprocesses auto --dist worksteal
 
-quick: .venv/.local
+quick: .venv/.local .venv/.entail
 	$(BIN)/pytest -q --numprocesses auto --dist worksteal -m 'not slow'

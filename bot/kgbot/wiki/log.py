@@ -12,17 +12,6 @@ from kgbot.wiki.parse import split_lines
 
 EMPTY_LOG = "# Log\n"
 
-_PATHS = r"`\[\[[^`\n]+\]\]`(?:, `\[\[[^`\n]+\]\]`)*"
-_ENTRY = re.compile(
-    r"\n+## \[(?P<date>\d{4}-\d\d-\d\d)\] (?P<type>INGEST|CONFLICT) \| "
-    r"(?P<subject>[^\s<\[`]+)\n\n"
-    r"- run_id: `[\w-]+`\n"
-    r"- model: `[^`\n]{1,200}`\n"
-    rf"- context_read: {_PATHS}\n"
-    rf"- output_written: {_PATHS}\n"
-    r"- reasoning: [^\n]+\n"
-)
-
 
 @dataclass(frozen=True)
 class LogEntry:
@@ -64,15 +53,6 @@ def appended_log(layout: Layout, log: str | None, entry: LogEntry, deed: Deed) -
 
 def _target(layout: Layout, path: str) -> str:
     return path if layout.is_source(path) else layout.link_target(path)
-
-
-def read_entries(added: str) -> list[LogEntry] | None:
-    """The entries in text that was appended to a log, or `None` if it has anything else in it."""
-    text, position, entries = added.replace("\r\n", "\n"), 0, []
-    while match := _ENTRY.match(text, position):
-        entries.append(LogEntry(match["date"], match["subject"], match["type"]))
-        position = match.end()
-    return entries if position == len(text) else None
 
 
 def log_tail(log: str, limit: int = 20) -> str:

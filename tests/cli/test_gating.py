@@ -1,0 +1,131 @@
+"""`kgbot gate` and `kgbot eval gate`, on real commits."""
+
+import pytest
+
+from tests.support.genome import TANK, kgbot
+from tests.support.scripted import careful
+
+PATH = "wiki/concepts/rain-tank.md"
+QUOTED = "The rain tank holds 200 litres of water."
+SAID = "A rain tank stores 200 litres."
+
+
+def page(title, body, keys=""):
+    kind = "domain: garden\ntags: []\nmaturity: draft\nlast_updated: 2026-05-05\nprivate: false"
+    return f"---\ntitle: {title}\ntype: concept\n{kind}\n{keys}---\n\n# {title}\n\n{body}\n"
+
+
+HUB = page("Water", "I water at dawn.\n\n## Related\n\n- [[concepts/rain-tank]]")
+ENTRY = """
+## [2026-05-05] INGEST | The rain tank
+
+- run_id: `5f0c`
+- model: `a-person`
+- context_read: `[[raw/tank.md]]`
+- output_written: `[[concepts/rain-tank]]`
+- reasoning: Started a page on the tank.
+"""
+
+
+@pytest.fixture
+def propose(genome):
+    """Commits a page by hand on a branch, and leaves that branch checked out."""
+
+    def commit(said=SAID, quoted=QUOTED, keys="", base=None, more=None):
+        genome.commit({"raw/tank.md": TANK, "wiki/concepts/water.md": HUB, **(base or {})})
+        genome.git("switch", "-qc", "theirs")
+        body = f'{said}[^1]\n\n[^1]: [[raw/tank.md]] L3: "{quoted}"' if quoted else said
+        genome.commit(
+            {
+                PATH: page("Rain tank", body, keys),
+                "wiki/index.md": genome.read("wiki/index.md") + "\n- [[concepts/rain-tank]]\n",
+                "wiki/log.md": genome.read("wiki/log.md") + ENTRY,
+                **(more or {}),
+            }
+        )
+
+    return commit
+
+
+@pytest.fixture
+def gate(genome, server):
+    server.reviewer = careful({SAID: "200 litres"})
+    return lambda *flags: genome.kgbot("gate", "--base", "main", "--reviewer", server.spec, *flags)
+
+
+def held_by(result):
+    assert (result.status, result.json["decision"]) == (3, "hold")
+    return {rule["id"] for rule in result.json["rules"] if rule["status"] != "pass"}
+
+
+def test_a_sound_commit_by_a_person_merges_and_nothing_is_changed(genome, propose, gate):
+    propose()
+    before = genome.refs()
+    result = gate("--head", "theirs", "--explain")
+    assert (result.status, result.json["decision"], result.json["kind"]) == (0, "merge", "ingest")
+    assert [rule["id"] for rule in result.json["rules"] if rule["exemption"]] == ["coverage"]
+    (statement,) = result.json["facts"]["statements"]
+    assert (statement["text"], statement["kind"]) == (SAID, "paraphrased")
+    assert statement["citations"][0]["is_true"]
+    assert statement["judgement"]["ruling"] == "supported"
+    assert (genome.refs(), genome.git("status", "--porcelain")) == (before, "")
+
+
+def test_an_invented_quotation_is_held_and_the_text_shows_why(genome, propose):
+    propose(quoted="The rain tank stores 200 litres.")
+    result = kgbot("gate", "--genome", genome.path, "--base", "main", "--explain")
+    assert result.status == 3
+    assert "FALSE quotation" in result.out and "Decision: hold" in result.out
+    assert f"{PATH}:13: A footnote of" in result.out
+
+
+def test_a_page_cannot_exempt_itself_from_citations(propose, gate):
+    propose(quoted="", keys="citations: false\n")
+    assert {"citations", "schema"} <= held_by(gate())
+
+
+def test_the_policy_comes_from_the_base_and_can_only_tighten(genome, propose, gate):
+    tight = "[policy]\nmax_files = 2\nauto_merge = true\n"
+    propose(base={"kgbot.toml": tight}, more={"kgbot.toml": ""})
+    assert {"paths", "size", "policy"} <= held_by(gate("--policy", "manual"))
+
+
+def test_a_change_that_must_not_be_published_is_shown_to_no_model(propose, gate, server):
+    propose(more={"wiki/private/salary.md": "I earn 41,000."})
+    result = gate("--explain")
+    assert "privacy" in held_by(result)
+    assert not server.requests
+    assert "salary" not in result.out + result.err and "41,000" not in result.out + result.err
+
+
+def test_the_validation_script_is_run_on_the_change(propose, gate):
+    script = '! grep -l stores "$@"\n'
+    propose(base={"kgbot.toml": '[validation]\nscript = "check.sh"\n', "check.sh": script})
+    result = gate()
+    assert held_by(result) == {"validation"}
+    assert f"Its output ends: {PATH}" in result.out
+
+
+def test_a_checkout_without_branches_will_do(genome, propose, server):
+    propose()
+    server.reviewer = careful({SAID: "200 litres"})
+    genome.git("switch", "-q", "--detach")
+    genome.git("branch", "-qD", "main", "theirs")
+    assert genome.kgbot("gate", "--base", "HEAD~1", "--reviewer", server.spec).status == 0
+
+
+@pytest.mark.parametrize(
+    "flags", [("--base", "nowhere"), ("--base=--all",), ("--base", "main", "--head", "main:wiki")]
+)
+def test_what_is_no_commit_is_wrong_usage(genome, flags):
+    result = genome.kgbot("gate", *flags)
+    assert result.status == 2 and "is no commit" in result.err
+
+
+def test_an_empty_change_is_held(genome):
+    assert "policy" in held_by(genome.kgbot("gate", "--base", "main"))
+
+
+def test_a_genome_without_sources_cannot_be_evaluated(genome):
+    result = genome.kgbot("eval", "gate")
+    assert result.status == 2 and "no source" in result.err
