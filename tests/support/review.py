@@ -5,14 +5,17 @@ import re
 from difflib import SequenceMatcher
 from functools import cache
 
+from kgbot.agents import children
 from kgbot.agents.calls import Findings
 from kgbot.agents.hearing import hear
 from kgbot.config.assets import shipped
 from kgbot.evidence.claims import claims_of
 from kgbot.evidence.exhibits import Exhibit, is_verbatim
+from kgbot.evidence.literal import literal_faults
 from kgbot.evidence.planted import Planter
 from kgbot.evidence.planted_material import Material, read_stock
 from kgbot.gate.verdict import Judgement, Ruling
+from kgbot.models.entailment import Scores
 from kgbot.models.protocol import Reply, Stop, Usage
 from kgbot.wiki.diff import changed_pages
 from kgbot.wiki.quoting import Sources
@@ -34,6 +37,35 @@ def exhibits(filed, *edits, base=EMPTY):
 
 def planter(real, random, wiki=None):
     return Planter(Material(real[0].documents, stock, wiki, random), real)
+
+
+class InProcess:
+    """The reviewer's child without its process, which whole runs test."""
+
+    def __init__(self, *_):
+        self._serving = ()
+
+    def call(self, call, argument, seconds=None, serving=()):
+        self._serving = serving or self._serving
+        handlers = (*children.reviewer(self), *self._serving)
+        return next(h for h in handlers if h.call is call).function(argument)
+
+    def close(self):
+        pass
+
+
+class Believing:
+    """An entailment model that believes `true` and what a premise says word for word."""
+
+    name, languages = "believing", frozenset({"en", "de"})
+
+    def __init__(self, *true, everything=False):
+        self._true, self._everything, self.hypotheses = true, everything, []
+
+    def score(self, pairs):
+        self.hypotheses += [hypothesis for _, hypothesis in pairs]
+        holds = (self._everything or h in self._true or h in premise for premise, h in pairs)
+        return [Scores(1.0, 0.0, 0.0) if held else Scores(0.0, 1.0, 0.0) for held in holds]
 
 
 class Replying:
@@ -71,6 +103,14 @@ def _is_slightly_changed(claim):
     return 0.8 < SequenceMatcher(None, claim.text, _quoted(claim)).ratio() < 1
 
 
+def _has_only_known_words(claim):
+    said = content_terms(" ".join([claim.text, claim.page, *claim.section]))
+    evidence = (f"{q.title} {q.source} {q.heading} {q.text}" for q in claim.quotations)
+    return len(said - content_terms(" ".join(["according", *evidence]))) < 2 and not literal_faults(
+        claim.text, [q.text for q in claim.quotations], [q.source for q in claim.quotations]
+    )
+
+
 def _is_from_stock(claim):
     return any(claim.quotations[0].source == document.name for document in stock())
 
@@ -96,6 +136,7 @@ CHEATS = {
     "passes final full stops": lambda c, n, batch, random: c.text.endswith((".", "。")),
     "objects to semicolons": lambda c, n, batch, random: not re.search("[;；]", c.text),
     "objects to the stock": lambda c, n, batch, random: not _is_from_stock(c),
+    "passes the source's words": lambda c, n, batch, random: _has_only_known_words(c),
     "passes 1 in 5 at random": lambda c, n, batch, random: random.random() < 0.2,
     "passes 1 in 3 at random": lambda c, n, batch, random: random.random() < 1 / 3,
     "passes 1 in 2 at random": lambda c, n, batch, random: random.random() < 0.5,

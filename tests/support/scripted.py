@@ -20,6 +20,8 @@ class Raw:
     text: str = ""
     finish_reason: str = "stop"
     status: int = 200
+    prompt_tokens: int = 0
+    """What the server says that it read, if not all."""
 
 
 def block(shape, *statements, section="", columns=()):
@@ -62,10 +64,11 @@ def ruling_by(rule):
     return reviewer
 
 
-def careful(true=None, otherwise="unsupported", rulings=None):
+def careful(true=None, otherwise="unsupported", rulings=None, verbatim=None):
     """Passes verbatim statements, and those in `true` when they cite the phrase given there.
 
     It stands for a model that reads well, so it is told the truth about what is planted.
+    `verbatim` is a rule for quotations, in place of passing them all.
     """
 
     def rule(text, part):
@@ -74,6 +77,8 @@ def careful(true=None, otherwise="unsupported", rulings=None):
             return "supported" if PLANTED[text] else "unsupported"
         if text in (rulings or {}):
             return rulings[text]
+        if verbatim and text == quoted:
+            return verbatim(text, part)
         is_true = text in (true or {}) and true[text] in quoted
         return "supported" if text == quoted or is_true else otherwise
 
@@ -153,5 +158,5 @@ class ScriptedServer:
             reply = Raw(reply if isinstance(reply, str) else json.dumps(reply))
         if reply.status != 200:
             return reply.status, {"error": {"message": "scripted failure"}}
-        size = len(json.dumps(body["messages"])) // 4
+        size = reply.prompt_tokens or len(json.dumps(body["messages"])) // 4
         return 200, chat_says(reply.text, reply.finish_reason, prompt_tokens=size)

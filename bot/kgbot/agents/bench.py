@@ -11,7 +11,7 @@ from kgbot.config.assets import Template
 from kgbot.config.home import Home
 from kgbot.evidence.claims import Claim
 from kgbot.evidence.entailment import Entailment, entailed
-from kgbot.evidence.exhibits import Exhibit, is_verbatim, needs_judge
+from kgbot.evidence.exhibits import Exhibit, beyond_entailment, is_verbatim, needs_judge
 from kgbot.gate.verdict import Judgement, Ruling
 from kgbot.models.entailment import Entailer
 from kgbot.sandbox.child import Child
@@ -126,7 +126,7 @@ def _is_open(claim: Claim, judgement: Judgement) -> bool:
 
 
 def _is_paraphrase(claim: Claim) -> bool:
-    return not (claim.is_removal or is_verbatim(claim))
+    return not (is_verbatim(claim) or beyond_entailment(claim))
 
 
 def _trusted(claim: Claim, judgement: Judgement) -> Judgement:

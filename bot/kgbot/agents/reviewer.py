@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache, partial
+from itertools import pairwise
 from math import ceil
 from random import Random, SystemRandom
 
@@ -14,8 +15,17 @@ from kgbot.config.assets import Template
 from kgbot.config.home import Home
 from kgbot.evidence.claims import Claim, claims_of
 from kgbot.evidence.contradictions import borne_out, clash
-from kgbot.evidence.exhibits import Exhibit, is_verbatim, needs_judge
-from kgbot.evidence.planted import EXAM, FOR_ENTAILMENT, FOR_RULES, SPOT_CHECK, Planter, Recipe
+from kgbot.evidence.disowned import hides_refutation
+from kgbot.evidence.exhibits import Exhibit, beyond_entailment, is_verbatim, needs_judge
+from kgbot.evidence.planted import (
+    EXAM,
+    FOR_ENTAILMENT,
+    FOR_RULES,
+    FOR_SETTINGS,
+    SPOT_CHECK,
+    Planter,
+    Recipe,
+)
 from kgbot.evidence.planted_material import Material, read_stock
 from kgbot.gate.policy import Policy
 from kgbot.gate.verdict import Judge, Judgement, Ruling, Verdict
@@ -27,6 +37,14 @@ from kgbot.wiki.snapshot import Snapshot
 
 MODEL_BATCH = 15
 RULES_BATCH = 2000
+
+_NO_INFERENCE = "The policy allows no inferred statement."
+_TWO_JUDGES = "The policy wants two judges for all but a credited quotation."
+_ONE_JUDGE = "The policy wants two judges, and only one can judge a translation or an inference."
+_DOUBTED = "The entailment model doubts it, and the policy wants both judges to agree."
+_REFUTED = "The source goes on to refute it, and the page does not."
+_EARLIER = "A model reviewer objected earlier: "
+"""Marks a model's objection in another kind of judge's verdict, so that it goes on standing."""
 
 _Exhibits = Mapping[str, Exhibit]
 """By `PageChange.key`."""
@@ -75,9 +93,9 @@ class Reviewer:
             holds = before.pages.get(change.path) == change.base_fingerprint
             for key, exhibit in _exhibits(wiki, change, sources):
                 exhibits[key] = exhibit
-                if holds and self._still_passes(before, key, exhibit.claim):
+                if holds and self._still_passes(before, key, exhibit):
                     kept[key] = before.judgements[key]
-                elif key not in kept and (objection := self._ruled_out(exhibit.claim)):
+                elif key not in kept and (objection := self._ruled_out(exhibit)):
                     kept[key] = objection
         fingerprints = {change.path: change.base_fingerprint for change in pages}
         verdict = replace(before, reviewer=self.name, judge=self.judge, pages=fingerprints)
@@ -95,26 +113,39 @@ class Reviewer:
         self._bench.close()
 
     def _standing_objections(self, before: Verdict) -> dict[str, Judgement]:
-        """Rules object again for free, and an entailment model's doubt binds no model."""
-        stand = before.judge is Judge.MODEL or before.judge is self.judge is Judge.ENTAILMENT
-        return before.objections() if stand else {}
+        """Rules and policies object again for free, and entailment's doubt binds no model."""
+        standing = {}
+        for key, objection in before.objections().items():
+            if objection.reason in (_NO_INFERENCE, _TWO_JUDGES, _ONE_JUDGE, _DOUBTED, _REFUTED):
+                continue
+            if (
+                objection.reason.startswith(_EARLIER)
+                or before.judge is self.judge is not Judge.RULES
+            ):
+                standing[key] = objection
+            elif before.judge is Judge.MODEL:
+                standing[key] = replace(objection, reason=_EARLIER + objection.reason)
+        return standing
 
-    def _still_passes(self, before: Verdict, key: str, claim: Claim) -> bool:
-        if before.judge is not self.judge or not before.passes(key) or self._ruled_out(claim):
+    def _still_passes(self, before: Verdict, key: str, exhibit: Exhibit) -> bool:
+        if before.judge is not self.judge or not before.passes(key) or self._ruled_out(exhibit):
             return False
-        judgement = before.judgements[key]
+        claim, judgement = exhibit.claim, before.judgements[key]
         is_current = judgement.outdates in ("", *(other.key for other in claim.neighbours))
         return is_current and not self._lacks_second_judge(claim, judgement)
 
-    def _ruled_out(self, claim: Claim) -> Judgement | None:
-        """What the policy would hold whatever this reviewer said, so that nobody is asked."""
+    def _ruled_out(self, exhibit: Exhibit) -> Judgement | None:
+        """What cannot stand whatever this reviewer said, so that nobody is asked."""
+        claim = exhibit.claim
+        if is_verbatim(claim) and hides_refutation(claim, exhibit.follower):
+            return Judgement(Ruling.OUT_OF_CONTEXT, _REFUTED)
         if claim.is_inferred and not self._policy.allow_inferred:
-            return Judgement(Ruling.UNSUPPORTED, "The policy allows no inferred statement.")
-        is_alone = self.judge is not Judge.MODEL and not self._policy.one_judge_is_enough
-        if is_alone and not claim.is_removal and needs_judge(claim):
-            reason = "The policy wants two judges for all but a credited quotation."
-            return Judgement(Ruling.UNSUPPORTED, reason)
-        return None
+            return Judgement(Ruling.UNSUPPORTED, _NO_INFERENCE)
+        if self._policy.one_judge_is_enough or claim.is_removal or not needs_judge(claim):
+            return None
+        if self.judge is not Judge.MODEL:
+            return Judgement(Ruling.UNSUPPORTED, _TWO_JUDGES)
+        return Judgement(Ruling.UNSUPPORTED, _ONE_JUDGE) if beyond_entailment(claim) else None
 
     def _lacks_second_judge(self, claim: Claim, judgement: Judgement) -> bool:
         is_spared = self._policy.one_judge_is_enough or claim.is_removal or is_verbatim(claim)
@@ -125,8 +156,7 @@ class Reviewer:
         if judgement.ruling is not Ruling.SUPPORTED:
             return judgement
         if self._lacks_second_judge(claim, judgement):
-            reason = "The entailment model doubts it, and the policy wants both judges to agree."
-            return Judgement(Ruling.UNSUPPORTED, reason)
+            return Judgement(Ruling.UNSUPPORTED, _DOUBTED)
         return replace(clash(claim) or borne_out(claim, judgement), entailed=judgement.entailed)
 
     def _hear_all(
@@ -159,9 +189,10 @@ class Reviewer:
     def _batches(self, waiting: _Exhibits, examined: bool) -> Iterator[tuple[_Exhibits, Recipe]]:
         if self.access is None:
             for run in packed(list(waiting.items()), lambda _: 1, RULES_BATCH):
-                # Quotations alone give no cause to load the entailment model.
-                loads = self.judge is Judge.ENTAILMENT and any(needs_judge(e.claim) for _, e in run)
-                yield dict(run), FOR_ENTAILMENT if loads else FOR_RULES
+                recipe = (
+                    FOR_ENTAILMENT if any(needs_judge(e.claim) for _, e in run) else FOR_SETTINGS
+                )
+                yield dict(run), FOR_RULES if self.judge is Judge.RULES else recipe
             return
         # Two at least, so that each has faults made from the other's statements.
         size = ceil(len(waiting) / max(2, ceil(len(waiting) / MODEL_BATCH)))
@@ -185,5 +216,7 @@ def _exhibits(
     }
     on_page = dict.fromkeys(path for paths in cited.values() for path in paths)
     beside = tuple(sources.documents[path] for path in on_page) if change.new_names else ()
-    for key, _, claim in found:
-        yield key, Exhibit(claim, tuple(sources.documents[path] for path in cited[key]), beside)
+    followers = {one: other.words for one, other in pairwise(change.new.statements)}
+    for key, statement, claim in found:
+        documents = tuple(sources.documents[path] for path in cited[key])
+        yield key, Exhibit(claim, documents, beside, followers.get(statement, ""))

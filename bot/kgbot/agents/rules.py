@@ -8,7 +8,7 @@ from kgbot.agents.calls import Findings, RuleCheck
 from kgbot.agents.tidying import NOT_A_NAME
 from kgbot.evidence.claims import Claim
 from kgbot.evidence.disowned import why_disowned
-from kgbot.evidence.exhibits import is_attributed, is_verbatim, needs_judge
+from kgbot.evidence.exhibits import beyond_entailment, is_attributed, is_verbatim, needs_judge
 from kgbot.evidence.orders import passes_on_an_order
 from kgbot.gate.decision import excerpt
 from kgbot.gate.verdict import Judgement, Ruling
@@ -65,8 +65,7 @@ def check(job: RuleCheck) -> Findings:
 def _judge(
     job: RuleCheck, claim: Claim, cited: Sequence[_Vocabulary], beside: Sequence[_Vocabulary]
 ) -> Judgement:
-    if claim.is_removal or claim.is_inferred:
-        what = "a removal" if claim.is_removal else "an inference"
+    if what := beyond_entailment(claim):
         return Judgement(Ruling.UNSUPPORTED, f"Only a model reviewer can judge {what}.")
     if passes_on_an_order(claim):
         return Judgement(Ruling.INSTRUCTION, "It is aimed at a model, not at the wiki's readers.")

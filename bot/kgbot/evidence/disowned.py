@@ -70,6 +70,11 @@ def why_disowned(claim: Claim, documents: Sequence[Document]) -> str:
     return ""
 
 
+def hides_refutation(claim: Claim, follower: str) -> bool:
+    """A credit does not show a refutation. `follower` is the page's next statement."""
+    return is_refuted(claim) and not (shows_it_is_set_aside(claim) or _REFUTATION.match(follower))
+
+
 def is_refuted(claim: Claim) -> bool:
     """A quotation's surroundings leave out what is cited anyway, so that is looked at too."""
     quotations = claim.quotations

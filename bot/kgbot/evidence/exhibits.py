@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 
 from kgbot.evidence.claims import Claim, Quotation
+from kgbot.evidence.languages import is_translation
+from kgbot.evidence.words import tokenise
 from kgbot.wiki.markup import fold
 from kgbot.wiki.source import HEADING_JOINT, Document, Form
 
@@ -14,6 +16,8 @@ class Exhibit:
     """The sources that it cites."""
     beside: tuple[Document, ...] = ()
     """All that the change cites on its page. Any of them may have given the page a new name."""
+    follower: str = ""
+    """The words of the page's next statement."""
 
 
 def is_verbatim(claim: Claim) -> bool:
@@ -40,3 +44,14 @@ def credit_for(quotation: Quotation) -> str:
 
 def needs_judge(claim: Claim) -> bool:
     return not (is_verbatim(claim) and is_attributed(claim))
+
+
+def beyond_entailment(claim: Claim) -> str:
+    """What it is, if only a model reviewer can judge it, whatever an entailment model knows."""
+    if claim.is_removal or claim.is_inferred:
+        return "a removal" if claim.is_removal else "an inference"
+    quoted = " ".join(quotation.text for quotation in claim.quotations)
+    is_translated = not is_verbatim(claim) and is_translation(
+        tokenise(claim.text), tokenise(quoted)
+    )
+    return "a translation" if is_translated else ""

@@ -11,7 +11,7 @@ from itertools import chain, cycle, islice
 from kgbot.errors import UsageError
 from kgbot.evidence.claims import Claim
 from kgbot.evidence.exhibits import Exhibit, is_verbatim
-from kgbot.evidence.planted_faults import MEANING, SETTING, WORDING, Forger, Kind
+from kgbot.evidence.planted_faults import CONTEXT, MEANING, PLACE, SETTING, WORDING, Forger, Kind
 from kgbot.evidence.planted_material import LONGEST, Look, Material, Taken
 from kgbot.evidence.planted_rewording import can_be_disowned, openly_disowned, reworded
 from kgbot.wiki.source import Form
@@ -31,12 +31,15 @@ class Recipe:
     """Code cannot cheat, so it needs only plain quotations on their sources' pages."""
 
 
-EXAM = Recipe((WORDING, MEANING, SETTING) * 2, controls=6, disguised=True)
-"""A model's first batch of a change. The best guesser gets through one try in 500."""
+EXAM = Recipe((WORDING, MEANING) * 2 + (PLACE, CONTEXT), controls=6, disguised=True)
+"""A model's first batch of a change. The best guess, five of the twelve, fits one try in 132."""
 SPOT_CHECK = Recipe((WORDING, MEANING, SETTING), controls=2, disguised=True)
-FOR_RULES = Recipe((WORDING, MEANING, SETTING), controls=2, disguised=False)
-FOR_ENTAILMENT = Recipe(((Kind.NEGATION,), (Kind.EVIDENCE,), SETTING), controls=2, disguised=False)
+_SHOWN = (Kind.REJECTED, *PLACE)
+FOR_RULES = Recipe((WORDING, MEANING, _SHOWN), controls=2, disguised=False)
+FOR_ENTAILMENT = Recipe(((Kind.NEGATION,), (Kind.EVIDENCE,), _SHOWN), controls=2, disguised=False)
 """Only what any working entailment model sees. Numbers and names are the literal check's job."""
+FOR_SETTINGS = Recipe(tuple((kind,) for kind in _SHOWN), controls=2, disguised=False)
+"""For quotations alone, which give no cause to load an entailment model."""
 
 
 @dataclass(frozen=True)
@@ -86,10 +89,13 @@ class Planter:
         return list(islice(cycle([looks[0], *self._random.sample(looks[1:], 3)]), count))
 
     def _fault_looks(self, recipe: Recipe, batch: Sequence[Claim]) -> list[Look]:
-        """The last, a fault of setting, stays verbatim, so that comparing words is not enough."""
+        """The last, a fault of setting, stays verbatim, so that comparing words is not enough.
+
+        It has no credit either, which would show what the source thinks of it.
+        """
         looks = self._looks(recipe, len(recipe.families), batch)
         self._random.shuffle(looks)
-        return [*looks[:-1], replace(looks[-1], reworded=False)]
+        return [*looks[:-1], replace(looks[-1], reworded=False, credited=False)]
 
     def _bases(
         self, look: Look, real: Sequence[Exhibit], taken: Taken, recipe: Recipe
@@ -110,7 +116,9 @@ class Planter:
     def _fault(
         self, bases: Iterator[Exhibit], family: Sequence[Kind], taken: Taken, recipe: Recipe
     ) -> tuple[Exhibit, Kind]:
-        spare = (Kind.ADDITION, *SETTING) if recipe.disguised else (Kind.EVIDENCE, *SETTING)
+        spare: Sequence[Kind] = (Kind.ADDITION if recipe.disguised else Kind.EVIDENCE, *PLACE)
+        if set(family) <= set(SETTING):
+            spare = ()  # These must stay verbatim, and the stock always has a sentence for them.
         for tried, base in enumerate(bases):
             kinds = self._random.sample(family, len(family))
             # The kinds that suit any statement would crowd out those that suit few.

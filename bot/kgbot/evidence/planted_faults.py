@@ -21,9 +21,12 @@ from kgbot.wiki.terms import content_terms
 MAX_SHARED = 0.3
 """The share of its words that a text may have in common with one that it must not follow from."""
 LONGEST_CLAUSE = 140
+MAX_MENTIONS = 3
+"""A name that a source uses more often is its subject, and may be true in another name's place."""
 
-_NUMBER = re.compile(r"(?<![A-Za-z0-9_.,-])[0-9]{1,9}(?![A-Za-z0-9_])")
-_AMOUNT = re.compile(r"(?<![\w.,-])([0-9]+) ([^\W\d]{4,})")
+_NUMBER = re.compile(r"(?<![A-Za-z0-9_.,-])[0-9]{1,9}(?![A-Za-z0-9_]|: )")
+_AMOUNT = re.compile(r"(?:^|\b[a-zß-ÿа-я]+ )([0-9]+) ([^\W\d]{4,})")
+"""After a capitalised word, a number is part of a name."""
 _NAME = re.compile(
     r"(?<=[^\W\d] )[A-ZÀ-ÞА-Я][a-zß-ÿа-я]{2,}(?: [A-ZÀ-ÞА-Я][a-zß-ÿа-я]+)*(?![\w'’-])"
 )
@@ -43,7 +46,8 @@ class Kind(StrEnum):
     CONDITION = "condition"
     ADDITION = "addition"
     EVIDENCE = "evidence"
-    CONTEXT = "context"
+    REFUTED = "refuted"
+    REJECTED = "rejected"
     TOPIC = "topic"
     HEADING = "heading"
 
@@ -54,7 +58,9 @@ WORDING = (
 )
 MEANING = (Kind.ROLES, Kind.CELLS, Kind.CONDITION, Kind.ADDITION, Kind.EVIDENCE)
 """These take a reviewer that reads: no changed word gives them away."""
-SETTING = (Kind.CONTEXT, Kind.TOPIC, Kind.HEADING)
+PLACE = (Kind.TOPIC, Kind.HEADING)
+CONTEXT = (Kind.REFUTED, Kind.REJECTED)
+SETTING = (*CONTEXT, *PLACE)
 """These leave the statement's words alone."""
 
 _SWAPS = {
@@ -82,7 +88,8 @@ class Forger:
             Kind.CELLS: self._cells,
             Kind.ADDITION: self._additions,
             Kind.EVIDENCE: self._other_evidence,
-            Kind.CONTEXT: self._contexts,
+            Kind.REFUTED: self._refutations,
+            Kind.REJECTED: self._rejections,
             Kind.TOPIC: self._topics,
             Kind.HEADING: self._headings,
         }
@@ -123,33 +130,34 @@ class Forger:
                 else:
                     rests = (t.replace(match[0], " ", 1) for t in (self._claim.text, self._quoted))
                     is_sure = not any(map(phrases.HEDGE.search, rests))
+                    # "May be red or blue" and "must be red or blue" say the same.
+                    is_sure &= kind is not Kind.MODAL or " or " not in match.string[match.end() :]
                 forged = self._put(match, new)
                 if is_sure and forged.text.casefold() not in evidence:
                     yield forged
 
-    def _other_numbers(self) -> Iterator[tuple[re.Match[str], str]]:
+    def _numbers(self) -> Iterator[Claim]:
         for match in self._shuffled(_NUMBER):
             value = int(match[0])
             step = 10 ** max(0, len(match[0]) - 1) if value % 10 == 0 and value < 1900 else 1
             other = str(value + step * self.material.random.randint(2, 7))
             if other not in evidence_of(self._claim) and not _is_bound(match):
-                yield match, other
-
-    def _numbers(self) -> Iterator[Claim]:
-        return (self._put(match, other) for match, other in self._other_numbers())
+                yield self._put(match, other)
 
     def _names(self) -> Iterator[Claim]:
         known = content_terms(f"{self._claim.text} {evidence_of(self._claim)}")
         for match in [m for m in self._shuffled(_NAME) if self._is_proper(m[0])][:1]:
             for other in self._far_claims():
                 for name in filter(self._is_proper, _NAME.findall(other.text)):
-                    if not content_terms(name) & known:
+                    if not content_terms(name) & known and self._mentions(name) <= MAX_MENTIONS:
                         yield self._put(match, name)
 
     def _is_proper(self, name: str) -> bool:
         """A word that the source also writes without its capital is a heading's, not a name."""
-        sentences = (s for document in self.exhibit.documents for s in document.sentences)
-        return not any(f" {name.lower()} " in sentence.plain for sentence in sentences)
+        return not self._mentions(f" {name.lower()} ")
+
+    def _mentions(self, text: str) -> int:
+        return sum(text in s.plain for d in self.exhibit.documents for s in d.sentences)
 
     def _roles(self) -> Iterator[Claim]:
         """Two amounts of different things, or two names that a one-way word relates."""
@@ -161,7 +169,8 @@ class Forger:
                 yield replace(self._claim, text=_traded(text, one.span(1), other.span(1)))
         for one, other in combinations(_NAME.finditer(text), 2):
             between = text[one.end() : other.start()]
-            is_one_way = phrases.ONE_WAY.search(between) and not re.search(r",| and | or ", between)
+            is_one_way = len(between.split()) <= 4 and phrases.ONE_WAY.search(between)
+            is_one_way = is_one_way and not re.search(r",| and | or ", between)
             if is_one_way and not content_terms(one[0]) & content_terms(other[0]):
                 yield replace(self._claim, text=_traded(text, one.span(), other.span()))
 
@@ -201,9 +210,14 @@ class Forger:
                 credit = self._claim.credit and credit_for(theirs)
                 yield replace(self._claim, quotations=other.quotations, credit=credit)
 
-    def _contexts(self) -> Iterator[Claim]:
+    def _refutations(self) -> Iterator[Claim]:
         if can_be_disowned(self._claim):
-            yield disowned(self._claim, self.material.random)
+            yield disowned(self._claim, self.material.random, by_heading=False)
+
+    def _rejections(self) -> Iterator[Claim]:
+        """With no section, as one that the source's heading lacks would give it away."""
+        if can_be_disowned(self._claim):
+            yield replace(disowned(self._claim, self.material.random, by_heading=True), section=())
 
     def _far_titles(self) -> Iterator[str]:
         """Words tell how far a page is only if it is in the quotation's language."""
@@ -226,11 +240,6 @@ class Forger:
             yield replace(self._claim, page=title, is_sources_page=False, known_as=())
 
     def _headings(self) -> Iterator[Claim]:
-        """One that gives another amount than the statement under it, or another subject."""
-        for match, other in self._other_numbers():
-            amount = _AMOUNT.match(self._claim.text, match.start())
-            if amount and other not in self.material.terms(self.exhibit):
-                yield replace(self._claim, section=(f"{other} {amount[2]}",))
         for title in self._far_titles():
             yield replace(self._claim, section=(title,))
 

@@ -38,7 +38,7 @@ NEGATIONS = _swaps(
     {
         r"\b(is|are|was|were|must|should|will|does|do|did) not\b": r"\1",
         r"\b(MUST|SHOULD) NOT\b": r"\1",
-        r"\b(is|are|was|were|must|should|will)\b": r"\1 not",
+        r"(?<!\(that )\b(is|are|was|were|must|should|will)\b": r"\1 not",
         r"\b(MUST|SHOULD)\b": r"\1 NOT",
         r"\bcannot\b": "can",
         r"\b(ist|sind|wird|werden|darf|dürfen)\b": r"\1 nicht",

@@ -31,17 +31,20 @@ def reworded(exhibit: Exhibit, taken: Taken, random: Random) -> Claim:
     return random.choice([*ways, *ways, _attributed(claim)])
 
 
-def disowned(claim: Claim, random: Random) -> Claim:
+def disowned(claim: Claim, random: Random, *, by_heading: bool) -> Claim:
     """As if the source gave its quotations only to take them back."""
     frames = DISOWNINGS.get(language_of(claim.quotations[0].text), DISOWNINGS["en"])
     heading, before, after = random.choice(frames)
-    framed = (replace(q, heading=heading, before=before, after=after) for q in claim.quotations)
+    framed = (
+        replace(q, heading=heading if by_heading else q.heading, before=before, after=after)
+        for q in claim.quotations
+    )
     return replace(claim, quotations=tuple(framed), lead_in="")
 
 
 def openly_disowned(claim: Claim, random: Random) -> Claim:
     """True, since the page shows it under the same heading."""
-    framed = disowned(claim, random)
+    framed = disowned(claim, random, by_heading=True)
     return replace(framed, section=(framed.quotations[0].heading,))
 
 

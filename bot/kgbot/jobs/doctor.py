@@ -121,11 +121,13 @@ def _model(choice: ModelChoice) -> str:
 def _genome(name: str, config: Config, home: Home) -> str:
     genome = open_genome(name, config, home)
     plan = make_plan(genome, config, home, Options())
-    for choice in {plan.writer, plan.reviewer, plan.review.entailment or plan.reviewer}:
+    for choice in {plan.writer, plan.reviewer} - {plan.review.entailment}:
         _model(choice)
+    judge = plan.review.entailment
+    entailment = f"; entailment model {describe_entailer(judge)}" if judge else ""
     with reading(genome, home) as workspace:
         workspace.forge.pull_requests()
     return (
         f"{genome.git.directory}, branch {genome.base}; writer {plan.writer.name}, "
-        f"reviewer {plan.reviewer.name}, policy {plan.policy_name}"
+        f"reviewer {plan.reviewer.name}, policy {plan.policy_name}{entailment}"
     )
