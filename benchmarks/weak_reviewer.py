@@ -16,6 +16,7 @@ from pathlib import Path
 
 SOURCES_IN_A_RUN = 5
 """A run stops after this many holds in a row."""
+CAUSES = {"planted faults": "missed faults", "true statements": "objected to true statements"}
 SOURCES = {
     "Bicycle": "The rear tyre is pumped to 4 bar. The chain is oiled after rain.",
     "Library": "Books may be borrowed for 21 days.",
@@ -60,6 +61,18 @@ def run_on(genome, titles, reviewer):
     return report["sources"], subprocess.check_output([*git, "rev-parse", "main"]) != before
 
 
+def cause(reason):
+    """Of each distinct void answer. One that misses a fault counts as that, whatever else."""
+    _, is_void, problems = reason.partition("The verdict is void: ")
+    if not is_void:
+        return "not void"
+    causes = (
+        next((name for sign, name in CAUSES.items() if sign in problem), "junk")
+        for problem in problems.split(", and then ")
+    )
+    return " and ".join(sorted(set(causes)))
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--reviewer")
@@ -69,7 +82,7 @@ def main():
         from tests.support.smollm import gguf_path
 
         options.reviewer = f"llama:{gguf_path()}"
-    outcomes, moved = Counter(), 0
+    outcomes, causes, moved = Counter(), Counter(), 0
     with tempfile.TemporaryDirectory() as folder:
         titles = list(SOURCES)[: options.tries]
         for first in range(0, len(titles), SOURCES_IN_A_RUN):
@@ -78,8 +91,10 @@ def main():
             moved += has_moved
             for source in sources:
                 outcomes[source["outcome"]] += 1
+                causes[cause(source["reason"])] += 1
                 print(f"{source['path']}: {source['outcome']}. {source['reason']}", flush=True)
     print(f"outcomes: {dict(outcomes)}; genomes whose base moved: {moved}")
+    print(f"causes: {dict(causes)}")
     sys.exit(1 if moved or outcomes["failed"] else 0)
 
 
