@@ -1,4 +1,5 @@
 """Pairs of tiny sources, model-labelled. A `|` parts a source's title from its text."""
+# ruff: noqa: E501
 
 CONFLICTS = [
     ("Bridge|The bridge opened in 1932.", "Notes|The bridge was opened to traffic in 1934."),
@@ -23,6 +24,22 @@ CONFLICTS = [
     ("a|Lines must be at most 79 characters.", "b|Lines must be at most 99 characters."),
     ("Pump|Weight: 12 kg", "Pump data sheet|Weight: 15 kg"),
     ("a|The treaty was signed on 4 May 1920.", "b|The treaty was signed on 1920-05-06."),
+    ("Lake Orin|Lake Orin is a glacial lake that covers 12 square kilometres.", "Lakes of the north|Lake Orin covers 17 square kilometres."),
+    ("Acme|Acme Robotics was founded in 2011 by Dana Reyes.", "Acme profile|Dana Reyes founded Acme Robotics in 2013."),
+    ("Acme|Founded in 2011, Acme Robotics makes warehouse robots.", "Acme profile|Acme Robotics was founded in 2013."),
+    ("Castle|Thornwick Castle was destroyed by fire in 1644.", "Civil war|A fire destroyed Thornwick Castle in 1648."),
+    ("Orchard|There are 120 trees in the orchard.", "Farm|There are 150 trees in the orchard."),
+    ("Tunnel|The Arden Tunnel opened in 1988 at a cost of $40 million.", "Roads|The Arden Tunnel opened in 1991 at a cost of $52 million."),
+    ("Python|Quill requires Python 3.9 or later.", "Installing Quill|Quill requires Python 3.11 or later."),
+    ("Uploads|Uploads may not exceed 25 MB.", "Limits|Uploads may not exceed 50 MB."),
+    ("Stadium|Riverside Stadium seats 18,000 spectators.", "Venues|Riverside Stadium has a capacity of 22,000."),
+    ("School|Hillside School has 340 pupils and 22 teachers.", "Inspection|Hillside School has 410 pupils."),
+    ("Notes on Vega|The Vega reactor was commissioned in 1987.", "More on Vega|The Vega reactor was actually commissioned in 1991, not 1987."),
+    ("Retry|If the request fails, the client retries 3 times.", "Errors|If the request fails, the client retries 5 times."),
+    ("Heliodor|Heliodor is a build tool first released in 2016.", "Build tools|Heliodor was first released in 2018."),
+    ("Bees|A worker bee lives for about six weeks.", "Hive notes|A worker bee lives for about four months."),
+    ("Tower|The Calder Tower has 54 storeys and was completed in 2009.", "Skyline|Completed in 2012, the Calder Tower has 54 storeys."),
+    ("Bridge|The Kessock footbridge is a cable-stayed bridge. It was completed in 1982.", "Crossings|The Kessock footbridge was completed in 1984 after two years of work."),
 ]  # fmt: skip
 
 COMPATIBLE = [
@@ -54,4 +71,16 @@ COMPATIBLE = [
     ("a|The format is defined in PEP 440.", "b|The format is defined in PEP 508."),
     ("Pump|Weight: 12 kg", "Ladder|Weight: 15 kg"),
     ("a|The tank is cleaned.", "b|The tank is not cleaned with bleach."),
+    ("Standup 2026-03-02|We closed 4 tickets.", "Standup 2026-03-09|We closed 7 tickets."),
+    ("Invoice 1041|Payment is due on 4 May 2026.", "Invoice 1077|Payment is due on 9 June 2026."),
+    ("Hotel Sol|Breakfast is served at 7 am.", "Hotel Luna|Breakfast is served at 8 am."),
+    ("Author|Elena Marsh published a novel in 1976.", "Marsh|Elena Marsh published a novel in 1979."),
+    ("Growth|The fee rose to $20.", "Growth|The fee rose by $5."),
+    ("Quake|An earthquake struck Lisbon in 1531.", "Quake|An earthquake struck Lisbon in 1755."),
+    ("Retry|If the request fails, the client waits 3 seconds.", "Errors|If the request succeeds, the client waits 5 seconds."),
+    ("Treaty|France signed the treaty in 1748.", "Wars|Spain signed the treaty in 1750."),
+    ("Merger|Halcyon bought the mill in 1919.", "Deals|Vantor bought the mill in 1961."),
+    ("Museum|The museum opened a café in 1990.", "Museum|The museum opened in 1965."),
+    ("Bridge|The bridge opened in 1932.", "Bridge|In my view the bridge opened in 1934."),
+    ("Bridge|The bridge opened in 1932.", "Bridge|Professor Hale maintains that the bridge opened in 1934."),
 ]  # fmt: skip

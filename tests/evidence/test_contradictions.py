@@ -3,6 +3,7 @@ import pytest
 from kgbot.evidence.claims import NEIGHBOURS, claims_of
 from kgbot.evidence.contradictions import borne_out, clash
 from kgbot.evidence.nearest import find_existing
+from kgbot.evidence.pronouns import outlives
 from kgbot.gate.verdict import Judgement, Ruling
 from kgbot.wiki.changes import Add, Topic
 from kgbot.wiki.layout import PageType
@@ -151,6 +152,22 @@ def test_a_source_is_not_compared_with_itself():
 
 def test_the_rival_is_found_among_many_lookalikes_and_few_are_shown():
     lines = "\n\n".join(f"Bridge {n} opened in {1700 + n}." for n in range(200))
+    lines += "".join(f"\n\nBridge 512 opened a {what}." for what in ("lane", "shop", "lift", "bar"))
     pages = {"wiki/a.md": lines, "wiki/b.md": "Bridge 512 was opened to traffic in 1932."}
     claim = last_claim(with_files(EMPTY, pages), note("Bridge 512 opened in 1934.", "raw/new.md"))
     assert len(claim.neighbours) == NEIGHBOURS and "1932" in clash(claim).reason
+
+
+@pytest.mark.parametrize(
+    ("follower", "before", "title", "stays"),
+    [
+        ("It is green.", "The tank is a cistern.", "Garden", True),
+        ("It is green.", "", "Rain tank", True),
+        ("It is green.", "The shed is a hut.", "Rain tank", False),
+        ("It is green.", "", "Garden", False),
+        ("It gained 20 litres.", "The tank is a cistern.", "Rain tank", False),
+        ("That is enough for a week.", "The tank is a cistern.", "Rain tank", False),
+    ],
+)
+def test_a_pronoun_stays_behind_only_if_it_keeps_its_meaning(follower, before, title, stays):
+    assert outlives(follower, "The tank holds 200 litres.", before, title) is stays

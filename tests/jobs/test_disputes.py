@@ -8,7 +8,7 @@ import pytest
 from kgbot.evidence.literal import literal_faults
 from kgbot.wiki.terms import content_terms
 from tests.support.genome import PUMP, TANK
-from tests.support.scripted import Raw, block, careful, page, pages, ruling_by
+from tests.support.scripted import Raw, block, careful, page, pages, ruling_by, shown
 
 PAGE = "wiki/concepts/rain-tank.md"
 STORES, WASHED = "A rain tank stores 200 litres.", "Spring is when the tank gets washed."
@@ -278,14 +278,12 @@ def test_the_line_that_opens_a_list_is_not_revised_over_its_items(genome, server
 
 
 class TestASecondSource:
-    NEWER = "A rain tank stores 300 litres."
+    NEWER = "A rain tank stores 200 litres of rainwater."
 
     @pytest.fixture(autouse=True)
     def label(self, genome, server):
         genome.run(*server.both)
-        genome.commit(
-            {"raw/new.md": "# New tank\n\nThe new rain tank holds 300 litres of water.\n"}
-        )
+        genome.commit({"raw/new.md": "# Roof\n\nThe rain tank holds 200 litres of rainwater.\n"})
         return re.search(r"litres\.\[\^(\w+)\]", genome.read(PAGE))[1]
 
     def revising(self, label):
@@ -293,7 +291,7 @@ class TestASecondSource:
 
     def test_sees_the_page_and_may_revise_it(self, genome, server, label):
         server.writer = self.revising(label)
-        server.reviewer = careful(TRUE | {self.NEWER: "300 litres", STORES: ""})
+        server.reviewer = careful(TRUE | {self.NEWER: "rainwater", STORES: ""})
         assert genome.run(*server.both).outcomes == ["merged"]
         assert f"({label}) {STORES}" in server.prompts("writer")[-1]
         assert self.NEWER in genome.read(PAGE) and STORES not in genome.wiki()
@@ -301,7 +299,7 @@ class TestASecondSource:
         assert any(follower in prompt for prompt in server.prompts("reviewer"))
 
     def test_cannot_remove_a_statement_against_the_reviewer(self, genome, server, label):
-        server.writer, server.reviewer = self.revising(label), careful({self.NEWER: "300 litres"})
+        server.writer, server.reviewer = self.revising(label), careful({self.NEWER: "rainwater"})
         assert genome.run(*server.both).outcomes == ["merged"]
         assert STORES in genome.read(PAGE) and self.NEWER not in genome.wiki()
 
@@ -309,11 +307,14 @@ class TestASecondSource:
         server.writer = pages(page("rain tanks", block("paragraph", (self.NEWER, 1))))
         server.reviewer = careful(rulings={self.NEWER: "contradicts"})
         assert "conflicts" in genome.run(*server.both).source["reason"]
-        assert f"The page already says: {STORES}" in server.prompts("reviewer")[-1]
+        assert any(STORES in part for _, part in shown(server.prompts("reviewer")[-1]))
 
-        server.reviewer = careful({self.NEWER: "300 litres"})
+        server.reviewer = careful(TRUE | {self.NEWER: "rainwater"})
         asked_again = genome.run(*server.both, "--source", "raw/new.md")
-        assert asked_again.source["reason"].startswith("conflicts")
+        assert "contradicts" in asked_again.source["reason"] and self.NEWER not in genome.wiki()
+
+        genome.commit({PAGE: "# Rain tank\n"})
+        assert genome.run(*server.both, "--source", "raw/new.md").outcomes == ["merged"]
 
     @pytest.mark.parametrize("given", ["{}", "({}, 2026-01-01)", ""])
     def test_is_held_when_the_writer_reports_a_conflict(self, genome, server, label, given):

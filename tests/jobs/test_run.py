@@ -143,9 +143,10 @@ def test_a_trial_shows_pages_and_changes_nothing(genome):
 
 def test_the_demo_merges_some_and_holds_a_real_contradiction(tmp_path):
     result, demo = kgbot("demo", tmp_path / "demo"), Genome(tmp_path / "demo")
-    assert result.status == 0 and "4 merged, 1 held" in result.out and "review show 5" in result.out
-    (pull,) = demo.kgbot("review", "show", "5").json["pull_requests"]
-    assert "25 minutes" in pull["reason"] and "45 minutes" in pull["reason"]
+    assert result.status == 0 and "5 merged, 1 conflict held" in result.out
+    assert "review show 6" in result.out
+    (pull,) = demo.kgbot("review", "show", "6").json["pull_requests"]
+    assert "25 minutes" in pull["description"] and "45 minutes" in pull["description"]
     assert "25 minutes" in pull["diff"] and "25 minutes" not in demo.wiki()
     assert demo.read("wiki/concepts/sourdough-starter.md").count("- [[sources/") >= 2
 

@@ -50,14 +50,16 @@ def progress_display() -> Iterator[Progress]:
 
 def summary(report: RunReport) -> str:
     lines = [line for source in report.sources for line in _lines(source, report.error)]
-    for conflict in report.conflicts:
+    own = [source.pull_request for source in report.sources]
+    conflicts = [conflict for conflict in report.conflicts if conflict.pull_request not in own]
+    for conflict in conflicts:
         about = f"{conflict.concept}, in " * bool(conflict.concept) + conflict.source
         lines.append(f"{'held':8}conflict: {about}  (pull request {conflict.pull_request.number})")
     if report.status is RunStatus.IDLE:
         lines.append("Nothing was ingested." if report.remaining else "Nothing is pending.")
     elif report.sources and not report.dry_run:
         counts = [f"{report.count(kind)} {kind}" for kind in Outcome if report.count(kind)]
-        counts += [f"{_counted(len(report.conflicts), 'conflict')} held"] * bool(report.conflicts)
+        counts += [f"{_counted(len(conflicts), 'conflict')} held"] * bool(conflicts)
         lines += ["", f"{', '.join(counts)} in {report.seconds:.1f} s; {_spending(report.usage)}."]
     if report.remaining:
         lines.append(f"Still pending: {report.remaining}.")

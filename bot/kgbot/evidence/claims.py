@@ -6,14 +6,14 @@ from dataclasses import dataclass, replace
 from itertools import takewhile
 
 from kgbot.evidence.disagreement import Said, compare, search_terms
-from kgbot.evidence.nearest import Existing, Statements, said_on, statements_of
+from kgbot.evidence.nearest import Existing, Statements, said_in, source_of, statements_of
 from kgbot.wiki.diff import PageChange
 from kgbot.wiki.markup import visible, words
 from kgbot.wiki.page import Written
 from kgbot.wiki.provenance import credit_words
 from kgbot.wiki.quoting import Sources
 from kgbot.wiki.sensitivity import for_agents
-from kgbot.wiki.snapshot import Entry, Snapshot
+from kgbot.wiki.snapshot import Snapshot
 from kgbot.wiki.source import HEADING_JOINT, Document, Form, Sentence
 from kgbot.wiki.statement import Citation, Statement
 from kgbot.wiki.supersession import is_retired, names_source
@@ -192,7 +192,7 @@ class _Search:
         own = frozenset(citation.path for citation in self.statement.citations)
         compared, alike = [], []
         for likeness, existing in index.near(search_terms(said), own):
-            if compare(said, self._said(existing)):
+            if compare(said, said_in(self.wiki, existing)):
                 compared.append(self._neighbour(existing))
             elif likeness >= MIN_LIKENESS and existing.statement not in self.change.removed:
                 alike.append(existing)
@@ -202,16 +202,8 @@ class _Search:
             found.setdefault(neighbour.text, neighbour)
         return tuple(found.values())[:NEIGHBOURS]
 
-    def _source(self, existing: Existing) -> Entry | None:
-        cited = (self.wiki.source_pages.get(c.path) for c in existing.statement.citations[:1])
-        return next((entry for entry in cited if entry and not entry.private), None)
-
-    def _said(self, existing: Existing) -> Said:
-        source = self._source(existing)
-        return said_on(existing.entry, existing.statement, source.title if source else "")
-
     def _neighbour(self, existing: Existing) -> Neighbour:
-        said, source = self._said(existing), self._source(existing)
+        said, source = said_in(self.wiki, existing), source_of(self.wiki, existing)
         around = (said.title, said.heading, said.lead_in, said.topic)
         title, heading, lead_in, topic = (for_agents(visible(text)) for text in around)
         neighbour = Neighbour(

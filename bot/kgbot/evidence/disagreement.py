@@ -1,21 +1,21 @@
 """Whether two statements say the same of the same thing, but for one value or a "not"."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from kgbot.evidence import lexicon
-from kgbot.evidence.assertions import Assertion, assertions
+from kgbot.evidence.assertions import Assertion, assertions, paired
 from kgbot.evidence.dates import Day, split_dates
 from kgbot.evidence.lexicon import meaning
-from kgbot.evidence.values import COUNT, DATE, Value
+from kgbot.evidence.values import DATE, Value
 from kgbot.evidence.words import FUNCTION_WORDS, normalise, stem, tokenise
 from kgbot.wiki.statement import opens_list
 
 _MIN_WORDS_WITHOUT_VERB = 4
 _EDITION = re.compile(r"\d+(?:\.\d+)+|(?<=\bv)\d+|(?<=\bversion )\d+", re.IGNORECASE)
 _LABEL = re.compile(r"\b[A-Z]\w{2,} (\d[\d.]*\d|\d)\b")
+_SERIAL = re.compile(r"\b(?!(?:19|20)\d\d\b)\d{3,}\b")
 _YEAR = re.compile(r"\b(?:19|20)\d\d\b")
 
 
@@ -51,11 +51,16 @@ def compare(ours: Said, theirs: Said) -> list[Comparison]:
         return []
     pairs = ((a, b) for a in _asserted(ours) for b in _asserted(theirs) if a.marks == b.marks)
     found = []
-    for a, b in pairs:
+    for a, b in (_aligned(*pair) for pair in pairs):
         comparison = _same_words(a, b, ours, theirs) and _compare_values(a, b)
         if comparison and _same_thing(a, b, ours, theirs):
             found.append(comparison)
     return found
+
+
+def may_disagree(said: Said) -> bool:
+    """Whether it asserts a value, which is far cheaper to tell than with what it disagrees."""
+    return any(assertion.values for assertion in _asserted(said))
 
 
 def search_terms(said: Said) -> frozenset[str]:
@@ -92,6 +97,30 @@ def _list_opener(said: Said) -> frozenset[str]:
     return _meanings(opener) if opens_list(opener) else frozenset()
 
 
+def _aligned(a: Assertion, b: Assertion) -> tuple[Assertion, Assertion]:
+    return _in_terms_of(a, b), _in_terms_of(b, a)
+
+
+def _in_terms_of(ours: Assertion, theirs: Assertion) -> Assertion:
+    """Puts "Dana founded Acme" as "Acme was founded by Dana", and "seats 400 people" as "400"."""
+    rest = ours.words - ours.about - ours.details.keys()
+    is_event = _is_dated(ours) and rest & theirs.words & lexicon.ONCE
+    is_told = ours.about <= theirs.words and theirs.details.keys() >= ours.about
+    is_active = theirs.about and theirs.about <= rest and not ours.about & theirs.about
+    if is_active and ours.subject and (is_event or is_told):
+        details = {**ours.details, **dict.fromkeys(ours.about, "by")}
+        changed = {
+            "is_named": theirs.is_named,
+            "is_one_of_many": ours.is_one_of_many and not is_told,
+        }
+        return replace(ours, subject=theirs.subject, details=details, **changed)
+    if len(ours.values) == len(theirs.values) == 1 and not theirs.values[0][1]:
+        counted = ours.values[0][1] - theirs.words
+        if len(counted) == 1 and (rest - counted) & theirs.words:
+            return replace(ours, details={**ours.details, **dict.fromkeys(counted, "of")})
+    return ours
+
+
 def _same_words(a: Assertion, b: Assertion, ours: Said, theirs: Said) -> bool:
     """One may add a detail. A word more in the subject has to be in the other's title."""
     shared = a.words & b.words
@@ -117,10 +146,14 @@ def _compare_values(a: Assertion, b: Assertion) -> Comparison | None:
     """`None` where they can both be true, as two years' figures can."""
     longer = max(a.subject, b.subject, key=len)
     same = Comparison(a.words, " ".join(longer), None, _can_change(a, b), (a.as_of, b.as_of))
-    pairs = list(_paired(a, b))
+    pairs = list(paired(a, b))
     differing = [(x, y) for x, y in pairs if not x.agrees_with(y)]
     is_event = bool((a.words - a.about) & b.words & lexicon.ONCE)
     dates = [pair for pair in differing if pair[0].kind == DATE]
+    if dates and (a.is_one_of_many or b.is_one_of_many) and a.is_past:
+        return None
+    if is_event and dates and a.is_past and b.is_past:
+        differing = dates
     has_spare = not len(pairs) == len(a.values) == len(b.values)
     if has_spare and not (is_event and dates and len(differing) == 1):
         return None
@@ -132,33 +165,11 @@ def _compare_values(a: Assertion, b: Assertion) -> Comparison | None:
         return same
     if len(differing) > 1 or a.is_negated:
         return None
-    if dates and not is_event and (len(pairs) > 1 or a.words & lexicon.RECURRING):
+    if dates and not is_event and (len(pairs) > 1 or (a.words - a.about) & lexicon.RECURRING):
         return None
     if a.is_past != b.is_past and not (dates or same.can_change):
         return None
     return replace(same, difference=(differing[0][0].text, differing[0][1].text))
-
-
-def _paired(a: Assertion, b: Assertion) -> Iterator[tuple[Value, Value]]:
-    """In order; among several of a kind, only those that count the same thing."""
-    spare = list(b.values)
-    for value, counted in a.values:
-        alike = [pair for pair in spare if _kind(pair[0], b) == _kind(value, a)]
-        if sum(other.kind == value.kind for other, _ in a.values) > 1 or len(alike) > 1:
-            alike = [pair for pair in alike if pair[1] == counted]
-        if alike:
-            spare.remove(alike[0])
-            other = alike[0][0]
-            yield (value, other) if value.kind == other.kind else (_bare(value), _bare(other))
-
-
-def _kind(value: Value, assertion: Assertion) -> str:
-    is_age = value.kind == "calendar" and meaning("age") in assertion.words
-    return COUNT if is_age or value.kind == "version" else value.kind
-
-
-def _bare(value: Value) -> Value:
-    return replace(value, amounts=frozenset(n / value.notation for n in value.amounts))
 
 
 def _can_change(a: Assertion, b: Assertion) -> bool:
@@ -179,25 +190,26 @@ def _same_thing(a: Assertion, b: Assertion, ours: Said, theirs: Said) -> bool:
     about = (a.about | b.about) & shared
     if any(_differ(_qualifiers(word, ours), _qualifiers(word, theirs)) for word in about):
         return False
-    if a.is_named and b.is_named:
-        return True
     headings = [_telling(said.heading) - shared for said in (ours, theirs)]
     named = [_subject_of(said.title) for said in (ours, theirs)]
     titles = [words - shared for words in named]
+    are_siblings = bool(titles[0] & titles[1]) and _differ(*titles)
+    if a.is_named and b.is_named:
+        # A sentence's first word has a capital whether or not it is a name.
+        return not (are_siblings and len(about) == 1 and ours.text.startswith(a.subject))
     if not about:
         is_alike = bool(named[0] & named[1]) or not any(titles)
         is_full = len(shared) >= _MIN_WORDS_WITHOUT_VERB
         return not _differ(*headings) and (is_full or (is_alike and not _differ(*titles)))
     is_titled = any(about <= words for words in named)
     if len(about) > 1 or is_titled or (ours.topic and ours.topic == theirs.topic):
-        are_siblings = titles[0] & titles[1] and _differ(*titles)
         return not are_siblings
     return not (_differ(*titles) or _differ(*headings))
 
 
 def _subject_of(title: str) -> set[str]:
     is_outlet = any(stem(word) in lexicon.OUTLETS for word in _plain_words(title))
-    return set() if is_outlet else _telling(title)
+    return set() if is_outlet else _telling(title) | set(_SERIAL.findall(title))
 
 
 def _differ(ours: set[str], theirs: set[str]) -> bool:

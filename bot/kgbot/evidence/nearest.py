@@ -84,7 +84,18 @@ def find_existing(wiki: Snapshot, key: str) -> Existing | None:
     return next((one for one in found if one.key == key), None)
 
 
-def said_on(entry: Entry, statement: Written, source_title: str) -> Said:
+def source_of(wiki: Snapshot, existing: Existing) -> Entry | None:
+    """The public page of the source that it cites first."""
+    cited = (wiki.source_pages.get(c.path) for c in existing.statement.citations[:1])
+    return next((entry for entry in cited if entry and not entry.private), None)
+
+
+def said_in(wiki: Snapshot, existing: Existing) -> Said:
+    source = source_of(wiki, existing)
+    return _said_on(existing.entry, existing.statement, source.title if source else "")
+
+
+def _said_on(entry: Entry, statement: Written, source_title: str) -> Said:
     cited = [citation.heading for citation in statement.citations[:1]]
     return Said(
         statement.words,
@@ -118,7 +129,7 @@ def _current(entry: Entry, text: str, history: str) -> Iterator[Existing]:
         is_claim = statement.form is not Form.CODE and statement.raw != made
         if is_claim and statement.is_public and not is_history(statement, history):
             for sentence in _sentences(statement):
-                yield Existing(entry, sentence, search_terms(said_on(entry, sentence, "")))
+                yield Existing(entry, sentence, search_terms(_said_on(entry, sentence, "")))
 
 
 def _sentences(statement: Written) -> Iterator[Written]:

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 
 from kgbot.evidence.contradictions import relations
 from kgbot.evidence.credentials import masked
 from kgbot.evidence.disagreement import Said, search_terms
 from kgbot.evidence.nearest import Existing, find_existing, statements_of
+from kgbot.evidence.pronouns import outlives
 from kgbot.jobs.rulings import Ruled
 from kgbot.wiki.changes import Add, ChangeSet, Conflict, Contested, Edit, Revise, Side
 from kgbot.wiki.markup import fold, visible
@@ -79,7 +81,11 @@ def _without(edits: Sequence[Edit], point: Contested, along: list[str]) -> Itera
     for edit in edits:
         if isinstance(edit, Add):
             hits = [n for n, statement in enumerate(edit.statements) if rests_on_it(statement)]
-            edit, gone = take_out(edit, hits) if hits else (edit, ())
+            edit, gone = (
+                take_out(edit, hits, partial(outlives, title=edit.topic.title))
+                if hits
+                else (edit, ())
+            )
             said = point.new.statement.words
             along += [masked(visible(s.words))[:MAX_TEXT] for s in gone if masked(s.words) != said]
             yield from [edit] if edit.statements else []

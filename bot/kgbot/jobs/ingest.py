@@ -7,12 +7,14 @@ from kgbot.agents.binding import Binder
 from kgbot.agents.view import View
 from kgbot.errors import AgentError, KgbotError, UnreadableSource
 from kgbot.evidence.credentials import masked
+from kgbot.evidence.nearest import find_existing
 from kgbot.forges.protocol import PullState
 from kgbot.gate.verdict import Verdict
 from kgbot.jobs.conflicts import new_cases
 from kgbot.jobs.crew import Crew
 from kgbot.jobs.disputes import Settlement, adds
 from kgbot.jobs.landing import Landing, land, render_on
+from kgbot.jobs.overlooked import overlooked
 from kgbot.jobs.pending import Candidate
 from kgbot.jobs.records import Setaside, Work, draft_key, setaside_key, work_key
 from kgbot.wiki.changes import Add, ChangeSet, Edit, Provenance, Relate, Setback
@@ -55,7 +57,7 @@ def _write_and_land(crew: Crew, candidate: Candidate) -> Landing | Setaside:
     kept = state.get(draft_key(source.id), ChangeSet)
     fits = kept and (kept.provenance.source, kept.writer) == (source, crew.writer.name)
     changes = kept if kept and fits else _write(crew, base, source)
-    settlement = Settlement(crew, base, changes, _standing_objections(crew, source))
+    settlement = Settlement(crew, base, changes, _standing_objections(crew, base, source))
     try:
         settlement.settle()
     except (KgbotError, KeyboardInterrupt):
@@ -65,34 +67,41 @@ def _write_and_land(crew: Crew, candidate: Candidate) -> Landing | Setaside:
     changes = settlement.changes
     has_page = source.path in crew.workspace.commits.snapshot(base).source_pages
     is_emptied = changes.contested or any(setback.withheld for setback in changes.setbacks)
-    if is_emptied and not (has_page or adds(changes.edits)):
-        return _set_aside_whole(crew, candidate, base, changes)
     work = Work(changes, settlement.verdict, crew.plan.policy_name, crew.plan.policy)
+    if is_emptied and not (has_page or adds(changes.edits)):
+        return _set_aside_whole(crew, candidate, base, work)
     return land(crew, work, candidate.open_pull)
 
 
-def _set_aside_whole(crew: Crew, candidate: Candidate, base: str, changes: ChangeSet) -> Setaside:
+def _set_aside_whole(crew: Crew, candidate: Candidate, base: str, work: Work) -> Setaside:
     """Nothing is left for a page. Its conflicts are recorded in the same step."""
-    workspace, source = crew.workspace, changes.provenance.source
+    workspace, changes, source = crew.workspace, work.changes, work.changes.provenance.source
     if candidate.open_pull:
         workspace.forge.finish(candidate.open_pull, PullState.WITHDRAWN)
     reason = "All that it says contradicts the wiki. See `kgbot review list --all`."
     if not changes.contested:
         reason = f"None of it is safe to publish. {changes.setbacks[-1].reason}"
     note = Setaside(source.path, source.hash, reason, "skipped", "", __version__)
-    records = {setaside_key(source.id): note, draft_key(source.id): None}
+    records = {setaside_key(source.id): note, draft_key(source.id): None, work_key(source.id): work}
     workspace.state.save(
         f"Set {source.id} aside", {**records, **new_cases(workspace, changes, base)}
     )
     return note
 
 
-def _standing_objections(crew: Crew, source: Source) -> Verdict | None:
+def _standing_objections(crew: Crew, base: str, source: Source) -> Verdict | None:
     """Writing a source again must not clear an objection to a statement that comes out the same."""
     work = crew.workspace.state.get(work_key(source.id), Work)
     if work is None or work.verdict is None or work.verdict.void:
         return None
-    return Verdict(work.verdict.reviewer, work.verdict.judge, work.verdict.objections())
+    wiki = crew.workspace.commits.snapshot(base)
+    # A contradiction ends with the statement that was contradicted.
+    standing = {
+        key: objection
+        for key, objection in work.verdict.objections().items()
+        if not objection.against or find_existing(wiki, objection.against)
+    }
+    return Verdict(work.verdict.reviewer, work.verdict.judge, standing)
 
 
 def _write(crew: Crew, base: str, source: Source) -> ChangeSet:
@@ -123,6 +132,8 @@ def _write(crew: Crew, base: str, source: Source) -> ChangeSet:
         raise AgentError("None of the writer's statements names a sentence of the source.")
     if all(isinstance(edit, Relate) for edit in edits) and page is None:
         raise _NothingToKeep(masked(visible(draft.nothing_because))[:200] or "it gave no reason.")
+    rivals = binder.quotations(binder.own, None, list(overlooked(wiki, source.path, read, edits)))
+    edits += [edit for edit in rivals if _headings(edit) <= update.headings]
     written = set().union(*map(_headings, edits))
     lost = [
         Setback(statement.words, "Its section changed, and nothing took its place.", dropped=True)

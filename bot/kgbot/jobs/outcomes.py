@@ -87,6 +87,7 @@ def _gate_report(decision: Decision) -> GateReport:
             rule.id,
             rule.status,
             tuple(FindingReport(f.path, f.line, f.message) for f in rule.findings),
+            rule.exemption,
         )
         for rule in decision.rules
     )

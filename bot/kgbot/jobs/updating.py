@@ -2,9 +2,11 @@
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from kgbot.evidence.contradictions import Relation, relations
 from kgbot.evidence.nearest import find_existing
+from kgbot.evidence.pronouns import means_the_topic, outlives
 from kgbot.gate.verdict import Ruling
 from kgbot.jobs.rulings import Ruled
 from kgbot.wiki.changes import Add, Archive, ChangeSet, Edit, Provenance, Revise, Topic
@@ -100,10 +102,12 @@ class _Plan:
                     yield path, old
 
     def _archive(self, path: str, old: Written) -> Archive | None:
-        run = movable(parse_page(self.wiki.texts[path]), old)
+        title = self.wiki.entries[path].title
+        run = movable(parse_page(self.wiki.texts[path]), old, partial(outlives, title=title))
+        needs_setting = leans_back(old.words) and not means_the_topic(old.words, old.lead_in, title)
         entry = self.wiki.source_pages.get(old.citations[0].path)
         document = self.read(old.citations[0].path) if run else None
-        if entry is None or entry.private or document is None or leans_back(old.words):
+        if entry is None or entry.private or document is None or needs_setting:
             return None
         true = sentences_by_citation(entry.source_path, document)
         if not all(citation in true for s in run for citation in s.citations):
@@ -133,10 +137,11 @@ def _parted(edit: Add, apart: dict[int, _Section]) -> Iterator[Add]:
     ):
         yield replace(edit, credited=True)
         return
+    stays = partial(outlives, title=edit.topic.title)
     for position, section in moves.items():
-        first, *rest = take_out(edit, [position])[1]
+        first, *rest = take_out(edit, [position], stays)[1]
         yield Add(edit.topic, section, (replace(first, opens=True), *rest), credited=True)
-    if (left := take_out(edit, moves)[0]).statements:
+    if (left := take_out(edit, moves, stays)[0]).statements:
         yield left
 
 

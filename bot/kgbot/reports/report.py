@@ -58,6 +58,8 @@ class RuleReport:
     id: str
     status: str
     findings: tuple[FindingReport, ...]
+    exemption: str = ""
+    """Why the rule does not apply to this change, if it does not. Its status is then `pass`."""
 
 
 @dataclass(frozen=True)

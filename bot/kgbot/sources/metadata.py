@@ -13,6 +13,7 @@ MAX_NAME = 60
 MAX_STATUS = 30
 MAX_NAMED = 20
 OPENING = 12
+DATELINES = 2
 
 _SUPERSEDES = re.compile(
     r"(?:This (?:document|note|memo|report|notice|letter|policy|version|edition|revision|guide"
@@ -20,6 +21,7 @@ _SUPERSEDES = re.compile(
     r"|(?:This s|S)upersedes:?) (.{1,200}?)\.?"
 )
 
+_DATELINE = re.compile(r"(?:Dated?|Published|Updated|Last updated)(?::| on)? (.{8,30})")
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
 _DATES = (
@@ -56,7 +58,7 @@ class Metadata:
             title=label(title.replace("`", ""), MAX_TITLE),
             name=self.series,
             sentences=sentences,
-            date=next(filter(None, dates), ""),
+            date=next(filter(None, dates), "") or _dateline(sentences),
             status=label(self.fields.get("status", "").replace("`", ""), MAX_STATUS),
             origin=self.origin,
             supersedes=(*self._named("supersedes", "replaces", "obsoletes"), *_ousted(sentences)),
@@ -68,6 +70,12 @@ class Metadata:
         values = (value for key, value in self.fields.items() if re.sub("[_ ]", "-", key) in keys)
         names = (name for value in values for name in (value, *value.split(",")[:MAX_NAMED]))
         return tuple(dict.fromkeys(filter(None, (label(name, MAX_TITLE) for name in names))))
+
+
+def _dateline(sentences: tuple[Sentence, ...]) -> str:
+    """A line such as `Date: 5 March 2026` under the title."""
+    lines = (_DATELINE.fullmatch(sentence.plain) for sentence in sentences[:DATELINES])
+    return next(filter(None, (iso_date(line[1]) for line in lines if line)), "")
 
 
 def _ousted(sentences: tuple[Sentence, ...]) -> Iterator[str]:

@@ -1,12 +1,16 @@
 """A page's history: the values that it once gave, each with its source and date."""
 
 import re
+from collections.abc import Callable
 
 from kgbot.wiki.page import Page, Written
 from kgbot.wiki.source import HEADING_JOINT, Form
 from kgbot.wiki.statement import opens_list
 
 _LEANS = re.compile(r"(?:it|its|they|their|this|that|these|those|he|she|but|so|then)\b", re.I)
+
+Outlives = Callable[[str, str, str], bool]
+"""Whether a sentence can stay when the one before it goes, given the one before that, if any."""
 
 
 def is_history(statement: Written, heading: str) -> bool:
@@ -21,12 +25,16 @@ def leans_back(words: str) -> bool:
     return bool(_LEANS.match(words))
 
 
-def movable(page: Page, statement: Written) -> tuple[Written, ...]:
+def movable(page: Page, statement: Written, outlives: Outlives) -> tuple[Written, ...]:
     """A statement with what leans on it. Nothing, if a person's text or a procedure needs it."""
     later = page.statements[page.statements.index(statement) + 1 :]
+    earlier = page.statements[: page.statements.index(statement)]
+    before = next((s.words for s in earlier[-1:] if s.lines == statement.lines), "")
     run = [statement]
     for following in later:
         if following.lines != statement.lines or not leans_back(following.words):
+            break
+        if len(run) == 1 and outlives(following.words, statement.words, before):
             break
         run.append(following)
     beside = [s for s in later[: len(run)] if s.section == statement.section]

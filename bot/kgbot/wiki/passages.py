@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from kgbot.wiki.changes import Add
-from kgbot.wiki.history import leans_back
+from kgbot.wiki.history import Outlives, leans_back
 from kgbot.wiki.page import Written
 from kgbot.wiki.source import Form
 from kgbot.wiki.statement import Statement, opens_list
@@ -22,10 +22,14 @@ def dependants(statements: Sequence[Statement], position: int) -> range:
     return range(position + 1, end)
 
 
-def take_out(edit: Add, positions: Collection[int]) -> tuple[Add, tuple[Statement, ...]]:
+def take_out(
+    edit: Add, positions: Collection[int], outlives: Outlives
+) -> tuple[Add, tuple[Statement, ...]]:
     """What is left, which may be nothing, and what went."""
     old = edit.statements
-    gone = {n for at in positions for n in (at, *dependants(old, at), *_followers(old, at))}
+    gone = {
+        n for at in positions for n in (at, *dependants(old, at), *_followers(old, at, outlives))
+    }
     for at, statement in enumerate(old):
         if opens_list(statement.words) and gone.issuperset(dependants(old, at) or [at]):
             gone.add(at)
@@ -39,10 +43,17 @@ def take_out(edit: Add, positions: Collection[int]) -> tuple[Add, tuple[Statemen
     return replace(edit, statements=tuple(kept)), tuple(old[at] for at in sorted(gone))
 
 
-def _followers(statements: Sequence[Statement], position: int) -> range:
+def _followers(statements: Sequence[Statement], position: int, outlives: Outlives) -> range:
     """The rest of a list item and those under it; or the sentences that go on with "It"."""
     first, end = statements[position], position + 1
+    before = "" if first.opens or not position else statements[position - 1].words
     for later in statements[end:]:
+        if (
+            first.form is Form.PROSE
+            and end == position + 1
+            and outlives(later.words, first.words, before)
+        ):
+            break
         runs_on = later.form is Form.PROSE and not later.opens
         is_under = later.form in (Form.ITEM, Form.STEP) and later.depth > first.depth
         if not (
