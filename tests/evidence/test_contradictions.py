@@ -1,7 +1,10 @@
 import pytest
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
 
 from kgbot.evidence.claims import NEIGHBOURS, claims_of
 from kgbot.evidence.contradictions import borne_out, clash
+from kgbot.evidence.disagreement import Said, compare
 from kgbot.evidence.nearest import find_existing
 from kgbot.evidence.pronouns import outlives
 from kgbot.gate.verdict import Judgement, Ruling
@@ -171,3 +174,16 @@ def test_the_rival_is_found_among_many_lookalikes_and_few_are_shown():
 )
 def test_a_pronoun_stays_behind_only_if_it_keeps_its_meaning(follower, before, title, stays):
     assert outlives(follower, "The tank holds 200 litres.", before, title) is stays
+
+
+WORDS = "the a it there is are was that tank founded first in by after if not and or all as of we"
+SENTENCES = st.lists(st.sampled_from([*WORDS.split(), *",.;-'s5", "1932", "2 km"]), max_size=9)
+
+
+@settings(max_examples=500)
+@given(SENTENCES)
+@example(["if", "it", "is"])
+def test_no_sentence_however_broken_contradicts_itself(words):
+    said = Said(" ".join(words), "Tank")
+    found = compare(said, said)
+    assert not found or not all(comparison.difference for comparison in found)

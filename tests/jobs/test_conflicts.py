@@ -186,3 +186,13 @@ def test_credentials_and_active_content_are_dropped_and_the_rest_merges(genome):
     assert "fish market" in genome.wiki() and "<%" not in genome.wiki()
     state = genome.git("log", "--patch", "refs/kgbot/state")
     assert token not in result.out + result.err + genome.wiki() + state
+
+
+def test_the_operator_can_declare_that_the_new_source_supersedes_the_old(genome):
+    genome.commit({"raw/walk.md": SECOND.replace(NEW, "The Harbour Bridge opened in 1934.")})
+    genome.run()
+    genome.git("branch", "-D", BRANCH)
+    genome.commit({"raw/walk.md": "---\nsupersedes: bridge.md\n---\n" + genome.read("raw/walk.md")})
+    assert genome.run().outcomes == ["merged"]
+    current, _, history = genome.read(PAGE).partition("## History")
+    assert "1934" in current and "1932" not in current and OLD in history

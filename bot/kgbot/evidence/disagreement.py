@@ -102,7 +102,7 @@ def _aligned(a: Assertion, b: Assertion) -> tuple[Assertion, Assertion]:
 
 
 def _in_terms_of(ours: Assertion, theirs: Assertion) -> Assertion:
-    """Puts "Dana founded Acme" as "Acme was founded by Dana", and "seats 400 people" as "400"."""
+    """Puts "Dana founded Acme" as "Acme was founded by Dana"."""
     rest = ours.words - ours.about - ours.details.keys()
     is_event = _is_dated(ours) and rest & theirs.words & lexicon.ONCE
     is_told = ours.about <= theirs.words and theirs.details.keys() >= ours.about
@@ -114,10 +114,6 @@ def _in_terms_of(ours: Assertion, theirs: Assertion) -> Assertion:
             "is_one_of_many": ours.is_one_of_many and not is_told,
         }
         return replace(ours, subject=theirs.subject, details=details, **changed)
-    if len(ours.values) == len(theirs.values) == 1 and not theirs.values[0][1]:
-        counted = ours.values[0][1] - theirs.words
-        if len(counted) == 1 and (rest - counted) & theirs.words:
-            return replace(ours, details={**ours.details, **dict.fromkeys(counted, "of")})
     return ours
 
 
@@ -199,7 +195,7 @@ def _same_thing(a: Assertion, b: Assertion, ours: Said, theirs: Said) -> bool:
         return not (are_siblings and len(about) == 1 and ours.text.startswith(a.subject))
     if not about:
         is_alike = bool(named[0] & named[1]) or not any(titles)
-        is_full = len(shared) >= _MIN_WORDS_WITHOUT_VERB
+        is_full = len(shared) >= _MIN_WORDS_WITHOUT_VERB - (not all(titles))
         return not _differ(*headings) and (is_full or (is_alike and not _differ(*titles)))
     is_titled = any(about <= words for words in named)
     if len(about) > 1 or is_titled or (ours.topic and ours.topic == theirs.topic):

@@ -56,8 +56,7 @@ _IDIOMS = {tuple(idiom.split()): plain.split() for idiom, plain in lexicon.IDIOM
 def clauses(found: list[Piece]) -> Iterator[list[Piece]]:
     """Cuts where each side has a verb or a value, and leaves out what is only an aside."""
     clause: list[Piece] = []
-    parts = list(_parts(found))
-    for part, following in zip(parts, [*parts[1:], []], strict=True):
+    for part, following in pairwise([*_parts(found), []]):
         body = part[1:] if folded(part[0]) in JOINTS | {"that"} and clause else part
         if not body:
             continue
@@ -129,7 +128,7 @@ def _without_there(clause: list[Piece]) -> list[Piece]:
     """ "There are 120 trees in the orchard" is "the orchard has 120 trees"."""
     words = list(map(folded, clause))
     places = [at for at, word in enumerate(words) if word in ("in", "at", "on")]
-    if words[0] != "there" or verb_of(clause) != 1 or not places or not all(words[places[-1] :]):
+    if verb_of(clause) != 1 or words[0] != "there" or not places or not all(words[places[-1] :]):
         return clause
     place = [piece for piece in clause[places[-1] + 1 :] if str(piece)[0].isalnum()]
     return [*place, "had" if is_past(words[1]) else "has", *clause[2 : places[-1]]]

@@ -56,7 +56,8 @@ LIGHT = stems("""
     stand measure total amount number come came occur happen schedule set date year officially
     finally actually exactly precisely fully only just about around roughly approximately nearly
     almost some now currently today presently current original originally eventually people
-    altogether overall located lies sits however indeed once single remain consist comprise
+    altogether overall located lies sits spectator however indeed once single remain consist
+    comprise
 """)
 """They add nothing to what is said of a value."""
 ROUGH = vocabulary("about around roughly approximately nearly almost some circa ~")
@@ -111,7 +112,7 @@ ONCE = meanings("""
 RECURRING = meanings("""
     visit meet met win won clean repair service water pay paid flood replace update revise test
     inspect check feed fed paint erupt rain harvest call play travel went edit change prune restore
-    renovate elect host saw seen beat strike struck
+    renovate elect host saw seen beat strike struck tour
 """)
 CHANGING = meanings("""
     balance version latest newest rate salary rent level stock count score value worth debt
