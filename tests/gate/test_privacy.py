@@ -120,3 +120,64 @@ def test_a_change_that_could_unset_the_filter_is_held(path, text):
 def test_attributes_that_leave_the_filter_on_pass():
     more = RULES + "# Pictures\n*.png binary\nraw/tax/** filter=git-crypt\n"
     assert not held({".gitattributes": more}, {".gitattributes": RULES})
+
+
+def test_a_file_may_leave_private_only_while_nothing_public_is_written():
+    gone, before = {"raw/private/salary.md": None}, {"raw/private/salary.md": CIPHERTEXT, PAGE: "a"}
+    assert not held({**gone, PAGE: None}, before)
+    assert not held({PAGE: None, "wiki/b.md": "b"}, before)
+    assert held(gone, before, interim_files=(FileChange("raw/a.md", None, "100644"),))
+
+
+def test_ciphertext_may_not_appear_where_nothing_would_decrypt_it():
+    def file(old_mode, is_filtered):
+        return (FileChange("raw/tax.md", old_mode, "100644", is_filtered, is_ciphertext=True),)
+
+    assert held({}, files=file(None, False))
+    assert not held({}, files=file(None, True)) and not held({}, files=file("100644", False))
+
+
+@pytest.mark.parametrize("line", ["*.md filter=git-crypt -filter", "*.md texts-macro"])
+def test_a_harmless_attribute_covers_no_other(line):
+    assert held({".gitattributes": f"{RULES}{line}\n"}, {".gitattributes": RULES})
+
+
+def test_attributes_that_could_not_be_read_are_held():
+    assert held({}, files=(FileChange(".gitattributes", "100644", "100644", new_size=1 << 30),))
+
+
+def test_a_marked_page_is_known_on_either_side_and_a_private_file_on_the_way():
+    assert held({MARKED: None, PAGE: "[[My pay]]\n"})
+    assert f"{PAGE}:1: " in " ".join(held({**WIKI, PAGE: "[[salary]]\n"}, {}))
+    on_the_way = (FileChange("wiki/private/bonus.md", None, "100644", is_ciphertext=True),)
+    assert held({PAGE: "[[bonus]]\n"}, interim_files=on_the_way)
+
+
+def test_an_earlier_version_is_compared_with_the_base_and_a_message_is_named():
+    said = "See raw/private/x.md\n"
+    found = held({PAGE: said}, interim=((PAGE, f"a\n{said}"),), messages=(said,))
+    assert [f.partition(": ")[0] for f in found] == [
+        f"{PAGE}:1",
+        f"{PAGE}:2",
+        "In a commit message",
+    ]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "See concepts/private/x.",
+        "See ../private/x.",
+        "See raw\\x2fprivate/x.",
+        "See ｒａｗ/private/x.",
+        "![](salary)",
+        "See salary.md",
+        "See concepts/salary",
+    ],
+)
+def test_a_private_name_is_found_however_it_is_written(text):
+    assert held({PAGE: f"{text}\n"})
+
+
+def test_one_old_reference_excuses_no_other():
+    assert held({PAGE: "[[private/b]]\n"}, {PAGE: "[[private/a]]\n"})

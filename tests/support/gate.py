@@ -1,12 +1,15 @@
 """A small wiki in memory, a good change to it, and the gate's facts for any change."""
 
+import tomllib
 from dataclasses import replace
 
+from kgbot.config.assets import shipped
 from kgbot.config.home import Home
 from kgbot.evidence.wording import check_wording, run_ons
 from kgbot.gate import decide as gate
 from kgbot.gate.decision import Action, Status
 from kgbot.gate.facts import Account, Facts, FileChange, Validation
+from kgbot.gate.policy import Policy
 from kgbot.gate.verdict import Judge, Judgement, Ruling, Verdict
 from kgbot.jobs.policies import load_policy
 from kgbot.wiki.diff import changed_pages
@@ -27,6 +30,7 @@ GOOD = (
     add("Pump", tank.quotes(3), section=("Care",), credited=True),
 )
 HEAD = tank.played(BASE, *GOOD)
+DEFAULT = Policy(**tomllib.loads(shipped("policies/default.toml").read_text()))
 
 
 def facts_for(head, base=BASE, source=tank, **changed):
@@ -88,3 +92,22 @@ def deposit(text="The tank is full.\n", path="raw/captured/note.md", **changed):
 def findings(facts):
     decision = gate.decide(facts, load_policy(Home.locate(), "default"))
     return [finding for rule in decision.rules for finding in rule.findings]
+
+
+def places(check, facts, **limits):
+    """Where one check alone finds fault, so that no other can cover for it."""
+    policy = DEFAULT.model_copy(update=limits)
+    return [(f.path, f.line) for f in check(facts, policy)]
+
+
+def change(*edits, base=HEAD, **changed):
+    """Facts for (path, old, new) replacements."""
+    head = base
+    for path, old, new in edits:
+        head = edited(head, path, old, new)
+    return facts_for(head, base, **changed)
+
+
+def spoilt(path, old, new, **changed):
+    """Facts for the good ingest with one replacement."""
+    return facts_for(edited(HEAD, path, old, new), **changed)

@@ -72,12 +72,12 @@ def _departures(
     facts: Facts, before: list[str], derived: list[str], after: list[str]
 ) -> Iterator[Finding]:
     index, rest = facts.layout.index, iter(after)
-    outdated, lasting = only_in(before, derived, str), _lasting(before, derived)
+    lasting = _lasting(before, derived)
     if lost := next((line for line in lasting if line.strip() and line not in rest), None):
         yield Finding(index, f"The line {excerpt(lost)} is changed, moved or gone. Restore it.")
     fresh = only_in(derived, before, str)
     for number, line in only_in(enumerate(after, start=1), enumerate([*lasting, *fresh]), _text):
-        if line.strip() and (line in outdated or not _is_entry(facts, line)):
+        if line.strip() and not _is_entry(facts, line):
             message = "An entry is a link that shows its page's title, and at most that page's"
             yield Finding(index, f"{excerpt(line)} is no entry. {message} first sentence.", number)
 
@@ -93,8 +93,9 @@ def _text(numbered: tuple[int, str]) -> str:
 
 def _lines(index: str) -> list[str]:
     """Without their ends, and with any true date in `last_updated` made the same."""
-    if DATE.fullmatch(updated := read_frontmatter(index).text("last_updated")) or not updated:
-        index = set_key(index, "last_updated", "")
+    updated = read_frontmatter(index).keys.get("last_updated")
+    if updated == "" or DATE.fullmatch(str(updated)):
+        index = set_key(index, "last_updated", "0001-01-01")
     return [line.rstrip("\r\n") for line in split_lines(index)]
 
 

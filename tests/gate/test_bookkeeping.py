@@ -1,0 +1,99 @@
+import pytest
+
+from kgbot.gate.bookkeeping import change_is_logged, index_follows_the_pages, log_only_grows
+from tests.support.gate import BASE, HEAD, INDEX, LOG, NEW, OLD, facts_for, places, spoilt
+from tests.support.wiki import EMPTY, edited, with_files
+
+ENTRY = HEAD.texts[LOG].removeprefix(BASE.texts[LOG])
+LINE = "- [[concepts/rain-tank|Rain tank]]: A rain tank stores 200 litres."
+
+
+def logged(before, after):
+    return facts_for(with_files(HEAD, {LOG: after}), with_files(BASE, {LOG: before}))
+
+
+def test_a_log_of_nothing_but_new_entries_has_lost_the_old_ones():
+    assert places(log_only_grows, logged(BASE.texts[LOG], ENTRY)) == [(LOG, None)]
+
+
+@pytest.mark.parametrize(
+    ("before", "added", "found"),
+    [
+        ("# Log\n", ENTRY.strip(), []),
+        ("# Log", ENTRY, []),
+        ("# Log", ENTRY.lstrip(), [(LOG, 2)]),
+        ("# Log\n\nMine.\n", f"{ENTRY}It leaks.\n", [(LOG, 4)]),
+        ("", f"# Log\n{ENTRY}", []),
+    ],
+)
+def test_an_entry_starts_on_a_line_of_its_own(before, added, found):
+    assert places(log_only_grows, logged(before, before + added)) == found
+
+
+def test_a_new_log_needs_an_entry_too():
+    facts = facts_for(with_files(EMPTY, {LOG: "# Log\n"}), EMPTY)
+    assert places(change_is_logged, facts) == [(LOG, None)]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "holds"),
+    [
+        ("2026-01-01", "2026-07-07", False),
+        ("2026-01-01", "2026-07-07, when it leaked", True),
+        ("2026-01-01", "it leaks", True),
+        ("2026-01-01", "[it leaks]", True),
+        ('""', "2026-07-07", False),
+    ],
+)
+def test_the_index_may_have_any_date_but_no_words_in_its_place(old, new, holds):
+    def dated(wiki, date):
+        return with_files(wiki, {INDEX: f"---\nlast_updated: {date}\n---\n{wiki.texts[INDEX]}"})
+
+    facts = facts_for(dated(HEAD, new), dated(BASE, old))
+    assert bool(places(index_follows_the_pages, facts)) is holds
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        LINE.replace("stores", "~~stores~~"),
+        "# [[concepts/rain-tank]]",
+        "- `[[concepts/rain-tank]]`\n- [[concepts/rain-tank]]",
+        "- It leaks\n- [[concepts/rain-tank]]",
+        "- [It leaks](https://example.org) [[concepts/rain-tank]]",
+    ],
+)
+def test_an_entry_is_a_plain_list_item(line):
+    assert places(index_follows_the_pages, spoilt(INDEX, LINE, line)) == [(INDEX, 6)]
+
+
+def test_an_entry_may_be_set_otherwise():
+    assert not places(index_follows_the_pages, spoilt(INDEX, LINE, "\n* [[concepts/rain-tank]]"))
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("private: false", "private: false\nsource_status: Rejected"),
+        ("A rain tank stores 200 litres.[^", "> A rain tank stores 200 litres.[^"),
+    ],
+)
+def test_a_summary_does_not_drop_a_status_or_a_credit(old, new):
+    head = edited(edited(HEAD, NEW, old, new), INDEX, "tank]]: A rain", "tank]] — A rain")
+    head = (
+        edited(head, NEW, "\n\n## Sources", "\n>\n> — A model\n\n## Sources")
+        if ">" in new
+        else head
+    )
+    assert (INDEX, 6) in places(index_follows_the_pages, facts_for(head))
+
+
+def test_a_summary_does_not_outlive_its_sentence():
+    head = edited(HEAD, OLD, "A pump lifts water.", "A pump lifts rain.")
+    assert places(index_follows_the_pages, facts_for(head)) == [(INDEX, 5)]
+
+
+def test_an_old_page_that_the_index_lacks_is_no_new_fault():
+    line = "- [[concepts/pump|Pump]]: A pump lifts water.\n"
+    facts = facts_for(edited(HEAD, INDEX, line, ""), edited(BASE, INDEX, line, ""))
+    assert not places(index_follows_the_pages, facts)

@@ -1,0 +1,201 @@
+"""What people wrote stays, links lead where they say, and nothing hides beside a statement."""
+
+from dataclasses import replace
+
+import pytest
+
+from kgbot.gate import hiding, links, pages, upkeep
+from kgbot.wiki.page import STALE_MARK
+from kgbot.wiki.parse import parse_page
+from tests.support.gate import (
+    BASE,
+    HEAD,
+    NEW,
+    OLD,
+    OWN,
+    change,
+    facts_for,
+    places,
+    spoilt,
+    tank,
+)
+from tests.support.wiki import edited, with_files
+
+MINE = "I oil it *myself*."
+LEAD = parse_page(HEAD.texts[OLD]).lead.raw
+LABEL = parse_page(HEAD.texts[OLD]).lead.labels[0]
+NOTE = next(line for line in HEAD.texts[OLD].splitlines(True) if line.startswith(f"[^{LABEL}]:"))
+POINTER = "- [[sources/pump|Pump]]\n"
+
+
+def holds(check, old, new, start=None, path=OLD):
+    """`start` is a replacement that the base has already."""
+    base = edited(HEAD, path, *start) if start else HEAD
+    return [line for _, line in places(check, change((path, old, new), base=base))]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "start", "lines"),
+    [
+        (f"{LEAD}\n\n", "", None, []),
+        (NOTE, "", None, []),
+        ("2026-05-04", "2026-06-06", None, []),
+        (f"{LEAD} ", "", (LEAD, f"{LEAD} Mostly."), []),
+        (" Mostly.", "", (LEAD, f"{LEAD} Mostly."), [16]),
+        (MINE, "", None, [18]),
+        ("mood: calm\n", "", None, [10]),
+        ("private: false\n", "", None, [9]),
+        (POINTER, "", None, [28]),
+        ("## Care\n", "", None, [20]),
+        ("[^mine]: A note.\n", "", (NOTE, f"[^mine]: A note.\n{NOTE}"), [31]),
+        ("[^mine]: A note.\n", "", (NOTE, f"{NOTE}[^mine]: A note.\n"), [32]),
+        ("***\n", "", (LEAD, f"***\n{LEAD}"), [16]),
+        ("\n***", "", (LEAD, f"{LEAD}\n***"), [17]),
+        (f"\n{POINTER[:-1]}", "", (LEAD, f"- {LEAD}\n{POINTER[:-1]}"), [29]),
+        ("> ### Mine\n", "", (LEAD, f"> ### Mine\n> {LEAD}"), [16]),
+        ("- [[sources/tank]]\n", "", (LEAD, f"- [[sources/tank]]\n- {LEAD}"), [16]),
+    ],
+)
+def test_only_the_bots_lines_may_go(old, new, start, lines):
+    assert holds(pages.human_text_stays, old, new, start) == lines
+
+
+def test_the_line_that_names_a_source_follows_its_keys():
+    facts = change((OWN, 'date: ""', "date: 2026"), (OWN, "tank.md]]", "tank.md]], 2026"))
+    assert not places(pages.human_text_stays, facts)
+    assert not places(pages.human_text_keeps_its_setting, facts)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "start"),
+    [
+        (MINE, f"## Myths\n\n{MINE}", (f"{LEAD}\n\n", "")),
+        (MINE, f"It leaks.\n\n{MINE}", None),
+        (f"- {LEAD}\n", "", (f"{LEAD}\n\n{MINE}", f"I doubt:\n\n- {LEAD}\n")),
+        ("- a\n- b", "- a\n  - b", (MINE, "- a\n- b")),
+    ],
+)
+def test_a_persons_text_keeps_what_it_leans_on(old, new, start):
+    assert holds(pages.human_text_keeps_its_setting, old, new, start)
+
+
+def test_text_may_follow_a_persons_sentence_or_list():
+    check, listed = pages.human_text_keeps_its_setting, (MINE, "I use:\n\n- oil")
+    assert not holds(check, MINE, f"{MINE}\n\nMore.")
+    assert not holds(check, "- oil", "- oil\n\nMore.", listed)
+    assert not holds(check, LEAD, f"More.\n\n{LEAD}")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "start", "lines"),
+    [
+        (MINE, "I [[sources/pump|oil]] it *myself*.", None, [18]),
+        ("## Care", "## [[sources/pump|Care]]", None, [20]),
+        ("[[sources/tank|oil]]", "[[sources/pump|oil]]", ("oil", "[[sources/tank|oil]]"), [18]),
+        ("oil it", "[[sources/pump|oil]] it", ("myself", "[[sources/pump|myself]]"), [18]),
+        ("A pump", "A [[sources/pump|pump]]", None, []),
+        ("pumps", "[[sources/pump|pumps]]", ("oil it", "oil pumps"), []),
+        ("x sources/pump", "x [[sources/pump]]", ("oil it", "oil x sources/pump"), []),
+        (MINE, f"{MINE}\n\nA [[sources/pump|thief]].", None, []),
+        ("2026-05-04", "2026-06-06", ("oil", "[[sources/tank|oil]]"), []),
+    ],
+)
+def test_a_link_in_old_text_names_its_page(old, new, start, lines):
+    assert holds(links.unreviewed_links_name_their_page, old, new, start) == lines
+
+
+def test_an_old_broken_link_is_no_new_fault():
+    assert not holds(links.links_resolve, "2026-05-04", "2026-06-06", ("oil", "[[nowhere|oil]]"))
+    assert holds(links.links_resolve, "oil", "[[nowhere|oil]]") == [18]
+
+
+def test_a_page_is_orphaned_when_the_last_link_from_another_page_goes():
+    link = "- [[concepts/rain-tank|Rain tank]]\n"
+    assert places(links.no_new_orphan, change((OWN, link, ""))) == [(NEW, None)]
+    to_itself = change((OWN, link, ""), (NEW, "## Sources\n", f"## Sources\n\n{link}"))
+    assert places(links.no_new_orphan, to_itself) == [(NEW, None)]
+    elsewhere = edited(HEAD, OLD, POINTER, POINTER + link)
+    assert not places(links.no_new_orphan, change((OWN, link, ""), base=elsewhere))
+    assert not places(links.no_new_orphan, change((OLD, POINTER, "")))
+    orphaned = edited(HEAD, OWN, link, "")
+    assert not places(links.no_new_orphan, change((NEW, "draft", "stable"), base=orphaned))
+
+
+def test_a_heading_needs_a_new_statement_below_it_and_a_title_one_on_its_page():
+    check = hiding.headings_and_pages_have_statements
+    assert places(check, spoilt(NEW, "## Sources", "## It leaks\n\n## Sources")) == [(NEW, 17)]
+    assert holds(check, "---\n\n", "---\n\n# Pump\n\n", ("# Pump\n", "")) == [14]
+    assert not holds(check, "## Sources", "## Related\n\n## Sources")
+    assert not places(check, spoilt(OLD, "## Care", "## Care\n\n### Walls"))
+    empty = HEAD.texts[NEW].partition("\n# ")[0]
+    assert places(check, facts_for(with_files(HEAD, {NEW: empty}))) == [(NEW, None)]
+
+
+def test_a_footnote_belongs_to_a_new_statement_or_is_an_old_one_in_its_true_place():
+    check, stale = hiding.footnotes_and_pointers_say_nothing, ("pump.md]] L3", "pump.md]] L9")
+    assert not holds(check, "L9", "L3", stale)
+    assert holds(check, "L9", "L8", stale) == [31]
+    assert holds(check, NOTE, NOTE + NOTE.replace(LABEL, "spare")) == [32]
+    assert holds(check, POINTER, f"{POINTER}- [[nowhere]]\n") == [29]
+    assert not holds(check, POINTER, f"{POINTER}- [[sources/tank]]\n")
+
+
+def test_old_asides_and_disguises_are_no_new_fault_and_code_is_no_disguise():
+    later = "2026-05-04", "2026-06-06"
+    assert not holds(hiding.no_text_stands_aside, *later, ("calm", "calm # mine"))
+    assert holds(hiding.no_text_stands_aside, "# mine", "# it leaks", ("calm", "calm # mine"))
+    assert not holds(hiding.statements_read_as_shown, *later, ("oil", "~~oil~~"))
+    assert not holds(hiding.statements_read_as_shown, MINE, "~~~\n~~a~~\n~~~")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "start", "lines"),
+    [
+        ("2026-05-04", "2026-06-06", None, []),
+        ("## Sources", "## Related\n\n- [[sources/tank]]\n\n## Sources", None, []),
+        (f"{STALE_MARK}\n\n", "", (MINE, f"{STALE_MARK}\n\n{MINE}"), []),
+        (MINE, f"{MINE}\n\n- [[sources/tank]]", None, [20]),
+        (MINE, f"{MINE}\n\n- [[sources/tank]]", ("## Sources\n", ""), [20]),
+        ("---\n\n# Pump", "---\n# Leaks", ("---\n\n# Pump", "---\n\n# Pump"), [13]),
+        ("oil", "`oil`", None, [18]),
+        ('spring."\n', 'spring."\n***\n', None, [33]),
+        ("***\n", "", ('spring."\n', 'spring."\n***\n'), [None]),
+    ],
+)
+def test_an_upkeep_changes_no_prose(old, new, start, lines):
+    assert holds(upkeep.prose_stays, old, new, start) == lines
+
+
+def test_an_upkeep_keeps_working_links_and_listed_ones():
+    check = upkeep.working_links_stay
+    assert holds(check, "[[sources/tank|oil]]", "oil", ("oil", "[[sources/tank|oil]]"))
+    assert holds(check, "- [[gone]]\n", "", (POINTER, f"{POINTER}- [[gone]]\n"))
+    assert not holds(check, "[[gone|oil]]", "oil", ("oil", "[[gone|oil]]"))
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "start", "held"),
+    [
+        ("2026-05-04", "2026-06-06", ("tags: []", "tags: {a: b}"), False),
+        ("oil", "[[a|oil]]", ("mood: calm", "mood: ["), False),
+        ("mood: calm", "mood: calm\nage: 3", None, True),
+        ("mood: [", "mood: [[", ("mood: calm", "mood: ["), True),
+        ("{a: b}", "[]", ("tags: []", "tags: {a: b}"), True),
+    ],
+)
+def test_an_upkeep_changes_only_tags_and_dates(old, new, start, held):
+    assert bool(holds(upkeep.only_tags_and_dates_change, old, new, start)) is held
+
+
+@pytest.mark.parametrize(
+    ("tag", "held"),
+    [("pump-lifts-water", False), ("a-pump-lifts-water", True), ("leaks", True), ("pump", False)],
+)
+def test_a_new_tag_is_a_short_term_that_the_page_had(tag, held):
+    facts = change((OLD, "tags: []", f"tags: [{tag}]"), (OLD, MINE, "It leaks."))
+    assert bool(places(upkeep.tags_say_nothing_new, facts)) is held
+
+
+def test_a_deleted_file_is_named():
+    head = replace(BASE, texts={p: t for p, t in BASE.texts.items() if p != OLD})
+    assert places(pages.no_page_goes, facts_for(head, source=tank)) == [(OLD, None)]
