@@ -9,6 +9,7 @@ from kgbot.wiki.diff import PageChange, only_in
 from kgbot.wiki.links import Link, label_for, links_in
 from kgbot.wiki.names import name_key
 from kgbot.wiki.parse import parse_page
+from kgbot.wiki.provenance import source_line
 from kgbot.wiki.snapshot import Snapshot
 from kgbot.wiki.source import Form
 
@@ -38,15 +39,14 @@ def names_its_page(wiki: Snapshot, link: Link, on_page: str) -> bool:
     return link.shown == link.target or name_key(link.shown) in map(name_key, names)
 
 
-def _new_links_in_old_text(change: PageChange) -> Iterator[Link]:
-    added = {statement.raw for statement in change.added}
-    kept = (s for s in change.new.statements if s.raw not in added and s.form is not Form.CODE)
+def _new_links_in_old_text(change: PageChange) -> tuple[Link, ...]:
+    checked = {s.raw for s in change.added} | {source_line(change.new.frontmatter, change.path)}
+    kept = (s for s in change.new.statements if s.raw not in checked and s.form is not Form.CODE)
     ours = [link for s in kept for link in links_in(s.raw, s.line)]
     ours += [
         x for h in change.new.headings for x in change.new.links if x.line == h.lines.start + 1
     ]
-    fresh = only_in(ours, change.old.links, lambda link: (link.target, link.shown))
-    return (link for link in fresh if link.target != change.entry.source_path)
+    return only_in(ours, change.old.links, lambda link: (link.target, link.shown))
 
 
 def no_new_orphan(facts: Facts, policy: Policy) -> Iterator[Finding]:

@@ -13,7 +13,6 @@ from kgbot.gate.verdict import Verdict
 from kgbot.jobs.genome import settings_at
 from kgbot.jobs.library import Library
 from kgbot.jobs.validation import validate
-from kgbot.jobs.workspace import Workspace
 from kgbot.sources.read import MAX_SOURCE_BYTES
 from kgbot.store.history import messages_between, versions_between
 from kgbot.store.objects import Blob, Clone
@@ -24,17 +23,6 @@ from kgbot.wiki.diff import changed_pages
 from kgbot.wiki.sensitivity import is_private
 
 _CIPHERTEXT = b"\0GITCRYPT\0"
-
-
-def gather_facts(
-    workspace: Workspace,
-    library: Library,
-    base: str,
-    head: str,
-    verdict: Verdict | None,
-    changes: ChangeSet | None,
-) -> Facts:
-    return facts_between(library, workspace.genome.name, base, head, verdict, changes)
 
 
 def facts_between(
