@@ -17,7 +17,7 @@ from kgbot.evidence.planted_material import Material, Taken
 from kgbot.gate.verdict import Ruling
 from tests.support.genome import TANK
 from tests.support.review import CHEATS, exhibits, planter, sits_exam, stock
-from tests.support.wiki import Filed, add
+from tests.support.wiki import EMPTY, Filed, add, edited
 
 HARBOUR = Filed("""\
 # Harbour
@@ -128,6 +128,14 @@ def test_faults_are_made_from_the_changes_statements_and_its_source(exams):
     faults = [e.claim for _, tries in exams[:20] for planting in tries for e in planting.faults]
     assert Counter(claim.quotations[0].title for claim in faults)["Harbour"] > 0.8 * len(faults)
     assert sum(claim.text.startswith("In short") for claim in faults) >= 10
+
+
+def test_the_wiki_lends_whole_sentences_unless_their_page_is_private():
+    shed = Filed("# Shed\n\nThe shed keeps the garden tools dry. Its shelves hold these things:")
+    wiki = shed.played(EMPTY, add("Shed", shed.quotes(1), shed.quotes(2), credited=True))
+    private = edited(wiki, "wiki/concepts/shed.md", "private: false", "private: true")
+    lent = [Material((), stock, one, Random(0)).wiki_statements for one in (wiki, private)]
+    assert [[e.claim.text for e in some] for some in lent] == [[shed.quotes(1).words], []]
 
 
 def test_no_quotation_is_shown_twice_in_a_batch(exams):

@@ -62,6 +62,9 @@ class Believing:
     def __init__(self, *true, everything=False):
         self._true, self._everything, self.hypotheses = true, everything, []
 
+    def known_words(self, words):
+        return frozenset(words)
+
     def score(self, pairs):
         self.hypotheses += [hypothesis for _, hypothesis in pairs]
         holds = (self._everything or h in self._true or h in premise for premise, h in pairs)

@@ -24,6 +24,7 @@ MIN_TERMS = 4
 TWIN_OVERLAP = 0.6
 SENTENCES_TRIED = 80
 PAGES_READ = 4
+FULL_STOPS = (".", "。", "।")
 
 
 @dataclass(frozen=True)
@@ -91,6 +92,7 @@ class Material:
             for statement in parse_page(text).statements
             if statement.is_bots and statement.is_public and not statement.is_inferred
             if statement.form is Form.PROSE and statement.citations
+            if statement.words.endswith(FULL_STOPS)
         )
         return [Exhibit(claim) for claim in found if claim and _is_sound(claim)]
 
@@ -151,7 +153,7 @@ def _usable(documents: Sequence[Document]) -> list[tuple[Document, Sentence]]:
         (document, s)
         for document in documents
         for s in document.sentences
-        if s.form is Form.ROW or (s.form is Form.PROSE and s.plain.endswith((".", "。", "।")))
+        if s.form is Form.ROW or (s.form is Form.PROSE and s.plain.endswith(FULL_STOPS))
         if not s.depth and len(s.plain) <= LONGEST
     ]
 
