@@ -6,6 +6,7 @@ import shutil
 import pytest
 import yaml
 
+from kgbot.config.assets import shipped
 from kgbot.store.state import State
 from tests.support.genome import PUMP, Genome, kgbot
 from tests.support.scripted import block, careful, page, pages
@@ -196,3 +197,18 @@ def test_the_operator_can_declare_that_the_new_source_supersedes_the_old(genome)
     assert genome.run().outcomes == ["merged"]
     current, _, history = genome.read(PAGE).partition("## History")
     assert "1934" in current and "1932" not in current and OLD in history
+
+
+def test_a_persons_word_and_a_models_are_weighed_and_max_open_only_delays(genome, tmp_path):
+    policy = tmp_path / "one.toml"
+    policy.write_text(shipped("policies/default.toml").read_text().replace("open = 20", "open = 1"))
+    mine = "---\ntitle: Old mill\n---\n# Old mill\n\nThe old mill was built in 1790.\n"
+    chat = f"# Chat\n\n{NEW}\n\nThe old mill was built in 1795.\n"
+    genome.commit({"wiki/concepts/mill.md": mine, "raw/captured/chat.md": chat})
+    report = genome.run("--policy", policy).json
+    assert "`keep_a`" in conflict_page(genome, report)
+    assert "Conflicts without a pull request yet: 1" in " ".join(report["notes"])
+    genome.git("branch", "-D", BRANCH)
+    text = conflict_page(genome, genome.run("--policy", policy).json)
+    assert "1790" in text and "written by a person" in text
+    assert genome.read("wiki/concepts/mill.md") == mine

@@ -108,12 +108,13 @@ def _in_terms_of(ours: Assertion, theirs: Assertion) -> Assertion:
     is_told = ours.about <= theirs.words and theirs.details.keys() >= ours.about
     is_active = theirs.about and theirs.about <= rest and not ours.about & theirs.about
     if is_active and ours.subject and (is_event or is_told):
-        details = {**ours.details, **dict.fromkeys(ours.about, "by")}
-        changed = {
-            "is_named": theirs.is_named,
-            "is_one_of_many": ours.is_one_of_many and not is_told,
-        }
-        return replace(ours, subject=theirs.subject, details=details, **changed)
+        return replace(
+            ours,
+            subject=theirs.subject,
+            details={**ours.details, **dict.fromkeys(ours.about, "by")},
+            is_named=theirs.is_named,
+            is_one_of_many=ours.is_one_of_many and not is_told,
+        )
     return ours
 
 

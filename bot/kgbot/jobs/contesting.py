@@ -34,7 +34,7 @@ def found_in_review(wiki: Snapshot, changes: ChangeSet, one: Ruled, reviewer: st
         reason = one.judgement.reason + ("" if key else " A is the nearest statement to B.")
     concept = "" if claim.is_sources_page else claim.page
     point = _contested(
-        wiki, changes, statement_of(one.statement), existing, concept, seen and seen.subject
+        wiki, changes, statement_of(one.statement), existing, concept, seen.subject if seen else ""
     )
     return replace(point, finder="" if seen else reviewer, reason=masked(reason.strip()))
 
@@ -99,7 +99,7 @@ def _contested(
     new: Statement,
     existing: Existing | None,
     topic: str = "",
-    subject: str | None = None,
+    subject: str = "",
 ) -> Contested:
     """The concept is a topic that either stands on; else what both are about."""
     ours = changes.provenance
@@ -109,7 +109,7 @@ def _contested(
         page.title if page and not page.source_path else "",
         topic,
         subject,
-        page and page.title,
+        page.title if page else "",
     ]
     concept = masked(for_agents(visible(next(filter(None, names), ours.title))))[
         :MAX_CONCEPT
