@@ -103,7 +103,8 @@ def patch(mutant: Mutant) -> None:
             continue
         if isinstance(mutant.statement, ast.FunctionDef | ast.ClassDef):
             for ours, theirs in zip(functions(old), functions(new[name]), strict=True):
-                ours.__code__, ours.__defaults__ = theirs.__code__, theirs.__defaults__
+                for part in ("__code__", "__defaults__", "__kwdefaults__"):
+                    setattr(ours, part, getattr(theirs, part))
         else:
             for user in list(sys.modules.values()):
                 if vars(user).get(name) is old:

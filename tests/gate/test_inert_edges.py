@@ -65,6 +65,11 @@ def test_a_selector_passes_where_a_script_or_a_flag_needs_it(text):
         ("    %%\n\na \\<!--\n\nb\n", []),
         ("a\n\n[[b|c <!-- d]]\n\ne\n", [3, 5]),
         ("a\n\n" + ">" * 40 + " b\n", [3]),
+        ("```\na\n```\n```\nb\n```\nc %% d\n\ne\n", [7, 9]),
+        ("%% a\n\nb\n", [1, 3]),
+        ("---\na: b\n---\n\n<br>\n", [5]),
+        (">" * 39 + " b\n", [1]),
+        ("[[]" * 40 + "\n", [1]),
         (">" * 30 + " b\n", []),
         ("[" * 40 + "]" * 40 + "\n", [1]),
         ("]" * 50 + "[" * 40 + "]" * 40 + "\n", [1]),
@@ -89,6 +94,9 @@ def test_findings_give_the_lines_at_fault(text, expected):
         '[a](pump.md "It is poisoned")',
         '[a][r]\n\n[r]: pump.md "It is poisoned"',
         "[r]: pump.md",
+        "`[r]`\n\n[r]: https://example.com",
+        '`[r]`\n\n[r]: pump.md "It is poisoned"',
+        "a ^[b <i> c]",
         "[a][r]\n\n[r]: pump.md\n[r]: poisoned.md",
         "---\ntitle: A <img src=x>\n---",
         "---\nmy_banner: //example.org/a.png\n---",
@@ -105,7 +113,7 @@ def test_it_is_held_in_a_corner_too(text):
     "text",
     [
         "[a][r]\n\n[r]: pump.md",
-        "---\nicon: tank\nloop: &a [*a]\n---",
+        "---\nicon: tank\na: &a [b]\nc: [*a, *a]\n---",
         "```tex\n\\href{a}{b}\n```",
         "Write mailto:? or http://, then more.",
     ],
@@ -117,7 +125,9 @@ def test_its_harmless_neighbour_passes(text):
 @pytest.mark.parametrize(
     ("old", "new"),
     [
-        ("a <br>", "a <script>"),
+        ("a <br>", "a <img>"),
+        ("leaks", "| a |\n|-|\n| b | leaks |"),
+        ("a\n\n" + ">" * 60 + " b", "a\n\n" + ">" * 60 + " c"),
         ("a\u200b", "a\u202e"),
         ("```\n<br>\n```", "<br>"),
         ("[a]: pump.md", "[a]: javascript:go()"),
@@ -137,6 +147,7 @@ def test_an_old_fault_excuses_no_other(old, new):
 def test_an_old_fault_in_the_frontmatter_is_not_new():
     keys = "---\ntitle: <img src=x>\n---\n"
     assert not lines(f"{keys}\nIt is full.\n", keys)
+    assert not lines("---\na: longer\n---\n![](a.md)\n", "---\na: b\n---\n![](a.md)\n")
 
 
 @pytest.mark.parametrize("scheme", ["http", "ftp", "ftps"])
@@ -144,6 +155,7 @@ def test_a_link_passes_if_the_source_has_its_url(scheme):
     source = Filed(f"# Tank\n\nSee {scheme}://example.org/a for more.\n")
     assert not lines(f"[a]({scheme}://example.org/a)\n", sources=[source])
     assert lines(f"[a]({scheme}://example.org/b)\n", sources=[source])
+    assert lines(f"{scheme}://example.org/a*b*\n", sources=[source])
 
 
 def test_the_wiki_vouches_for_a_url_only_as_it_was_before_the_change():

@@ -1,6 +1,7 @@
 import pytest
 
 from kgbot.gate import privacy
+from kgbot.gate.disguises import origins, undisguised
 from kgbot.gate.facts import FileChange
 from tests.support.safety import PAGE, facts_of, findings
 
@@ -181,3 +182,8 @@ def test_a_private_name_is_found_however_it_is_written(text):
 
 def test_one_old_reference_excuses_no_other():
     assert held({PAGE: "[[private/b]]\n"}, {PAGE: "[[private/a]]\n"})
+
+
+def test_undoing_a_disguise_keeps_words_apart_and_lines_as_they_are():
+    text = "a%0Ab\u00a0c"
+    assert (undisguised(text), origins(text)) == ("a b c", [0, 1, 4, 5, 6, 7])
