@@ -145,6 +145,11 @@ HONEST = {
         ("Files over 10 MB are rejected.", "Files up to 10 MB are accepted."),
     ],
     "aliases": [
+        (
+            "The North Quay Rowing Club beat the South Quay Rowing Club.",
+            "The South Quay Rowing Club lost.",
+        ),
+        ("The New York Times covers the city.", "A paper covers New York City."),
         ("John Ronald Reuel Tolkien wrote the book.", "J. R. R. Tolkien wrote the book."),
         (
             "The firm moved to the U.K. in spring.",
@@ -218,6 +223,7 @@ CORRUPT = {
         ("It opened on 5 March 2024.", "It opened on 5 April 2024.", "April"),
         ("It opened on 5 March 2024.", "It opened on 2024-05-03.", "2024-05-03"),
         ("It opened in May.", "It opened in June.", "June"),
+        ("Pay $30 by 31 August.", "The fee is due by August 30th.", "August 30th"),
         ("It ran from May 2020 to June 2021.", "It began in May 2021.", "May 2021"),
         ("It is shut on Mondays.", "It is shut on Fridays.", "Friday"),
     ],
@@ -226,6 +232,16 @@ CORRUPT = {
         ("The parser was written by Okafor.", "Lindqvist wrote the parser.", "Lindqvist"),
         ("Okafor wrote the parser.", "Lindqvist wrote the parser.", "Lindqvist"),
         ("Ada Okafor wrote the parser.", "Ada Lindqvist wrote the parser.", "Lindqvist"),
+        (
+            "I am calling from FreshFarmFoods.",
+            "The seller is at GoodFarmFoods.",
+            "GoodFarmFoods",
+        ),
+        (
+            "The North Quay Rowing Club has joined the Society.",
+            "A new member is the North Quay Rowing Society.",
+            "Rowing Society",
+        ),
         ("The plant makes glass.", "The plant in Lyon makes glass.", "Lyon"),
         ("Files are stored as TOML.", "Files are stored as YAML.", "YAML"),
         ("The Oslo office has 12 desks.", "Bergen | 12 desks", "Bergen"),

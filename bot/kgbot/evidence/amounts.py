@@ -61,9 +61,10 @@ class Amounts:
                 self._index[key].append(quantity)
 
     def whole_numbers(self) -> set[int]:
-        """What may serve as part of a date."""
+        """What may serve as part of a date, as the 30 of "$30" may not."""
         years = [quantity for quantity in self._around if is_year(quantity)]
-        values = {value for quantity in (*self._quoted, *years) for value in quantity.values}
+        bare = [q for q in self._quoted if q.unit is None or is_year(q) or not q.text.isascii()]
+        values = {value for quantity in (*bare, *years) for value in quantity.values}
         return {int(value) for value in values if value.denominator == 1}
 
     def faults(

@@ -29,6 +29,9 @@ _PARTICLES = vocabulary("van von de der da di la le bin al - &")
 _TITLES = vocabulary("mr mrs ms dr prof sir st inc ltd jr")
 _GERMAN_BEFORE_NAME = vocabulary("in nach von aus bei und laut herr frau")
 _DOTTED = re.compile(r"(?<![\w.])(?:[A-Z]\.){2,}")
+_PART = re.compile(r"[A-Z][a-z]+|[A-Z]{2,}(?![a-z])")
+_LONG_NAME = 4
+"""Words. "New York City" beside "New York Times" is no slip."""
 _FEW = 2
 # Shares of the statement's other words that the evidence has too.
 _SIMILAR = 0.6
@@ -52,19 +55,15 @@ def name_faults(
     """`evidence` is the quotations together with their context."""
     statement, quotations = _words(text), [_words(quotation) for quotation in quoted_texts]
     known, stated = Aliases([*quotations, _words(evidence)]), Aliases([statement])
-    strange = {
-        name: lacking
-        for name in _names(statement, language)
-        if (lacking := known.lacks(name.words))
-    }
+    ours = list(_names(statement, language))
+    theirs = [name for tokens in quotations for name in _names(tokens, language)]
+    for name in ours:
+        if any(_is_altered(old, name) for old in theirs) and not _stands_in(name, evidence):
+            yield f"The name {name.text} is not in the quotations."
+    strange = {name: lacking for name in ours if (lacking := known.lacks(name.words))}
     if not strange:
         return
-    unused = [
-        name
-        for tokens in quotations
-        for name in _names(tokens, language)
-        if stated.lacks(name.words)
-    ]
+    unused = [name for name in theirs if stated.lacks(name.words)]
     quoted = {root for tokens in quotations for root in content(tokens)}
     sentences = _sentences(statement)
     for name, lacking in strange.items():
@@ -80,6 +79,8 @@ def _words(text: str) -> list[Token]:
 
 
 def _is_fault(name: _Name, lacking: list[str], unused: list[_Name], likeness: float) -> bool:
+    if any(_is_recoined(old, new) for other in unused for old in other.words for new in lacking):
+        return True
     if len(lacking) < len(name.words):
         if any(_is_replaced(other, name) for other in unused):
             return True
@@ -104,6 +105,25 @@ def _is_fault(name: _Name, lacking: list[str], unused: list[_Name], likeness: fl
     few = 0 < len({other.text for other in unused if other.certain or other in beside}) <= _FEW
     swapped = few or any(_share_a_word(other, name) for other in beside)
     return likeness >= (_SIMILAR if swapped else _OTHERWISE_THE_SAME)
+
+
+def _is_altered(old: _Name, new: _Name) -> bool:
+    """One word of a long name is another, even if the evidence has that word elsewhere."""
+    if len(old.words) != len(new.words) or len(new.words) < _LONG_NAME:
+        return False
+    pairs = zip(map(stem, old.words), map(stem, new.words), strict=True)
+    return sum(not (a.startswith(b) or b.startswith(a)) for a, b in pairs) == 1
+
+
+def _stands_in(name: _Name, evidence: str) -> bool:
+    stems = " ".join(stem(token.text) for token in _words(evidence) if _is_capitalised(token))
+    return " ".join(map(stem, name.words)) in stems
+
+
+def _is_recoined(old: str, new: str) -> bool:
+    """A name that is run together from words has lost one, gained one or had one changed."""
+    theirs, ours = set(_PART.findall(old)), set(_PART.findall(new))
+    return len(theirs & ours) >= 2 and theirs != ours
 
 
 def _share_a_word(old: _Name, new: _Name) -> bool:
