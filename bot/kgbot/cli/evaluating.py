@@ -1,14 +1,12 @@
 """The commands that measure how often kgbot is wrong."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from kgbot.cli import flags
-from kgbot.cli.output import command, emit, switches
+from kgbot.cli.output import command, counting, emit
 
 if TYPE_CHECKING:
     from kgbot.jobs.claim_rates import ClaimRates
@@ -55,21 +53,9 @@ def claims(
         policy = load_policy(home, "default")
         plan = choose_review(reviewer, None, load_config(home), policy, Sensitivity.ORDINARY)
         mechanism = Mechanism.NONE if no_sandbox else choose_mechanism()
-        with _counting(len(labelled)) as on_done:
+        with counting("Judging claims", len(labelled)) as on_done:
             rates = evaluate_claims(labelled, plan, home, mechanism, on_done)
         emit(rates.as_json(), claims_summary(rates))
-
-
-@contextmanager
-def _counting(total: int) -> Iterator[Callable[[int], None]]:
-    from rich.console import Console
-    from rich.progress import Progress
-
-    console = Console(stderr=True)
-    hidden = switches.as_json or not console.is_terminal
-    with Progress(console=console, transient=True, disable=hidden) as bar:
-        task = bar.add_task("Judging claims", total=total)
-        yield lambda count: bar.update(task, completed=count)
 
 
 def claims_summary(rates: "ClaimRates") -> str:

@@ -32,8 +32,11 @@ _COMMONEST = {
 _IN_MANY_LANGUAGES = vocabulary("a an am as at do e in no o on")
 
 
-def language(tokens: list[Token]) -> str:
-    """A language's code for Latin text, the script's name for any other, or UNKNOWN."""
+def language(tokens: list[Token], least: int = 1) -> str:
+    """A language's code for Latin text, the script's name for any other, or UNKNOWN.
+
+    It takes `least` different words of a language's commonest to name it.
+    """
     words = [token for token in tokens if token.is_word]
     scripts = Counter(unicodedata.name(word.text[0], "?").split()[0].lower() for word in words)
     latin = scripts.pop("latin", 0)
@@ -43,7 +46,7 @@ def language(tokens: list[Token]) -> str:
         return "japanese" if scripts["hiragana"] else script
     telling = {word.folded for word in words} - _IN_MANY_LANGUAGES
     scores = {
-        code: 0 if telling.isdisjoint(common) else sum(word.folded in common for word in words)
+        code: sum(word.folded in common for word in words) if len(telling & common) >= least else 0
         for code, common in _COMMONEST.items()
     }
     best = max(scores, key=scores.__getitem__)

@@ -2,12 +2,12 @@
 
 import os
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from importlib.util import find_spec
 from typing import Protocol
 
 from kgbot.errors import AgentError, ModelUnavailable, UsageError
-from kgbot.models.entailment_child import LOAD, SCORE, UNREAD, Load, Scores
+from kgbot.models.entailment_child import KNOWN, LOAD, SCORE, UNREAD, Load, Scores
 from kgbot.models.entailment_files import ModelFiles, fetch_files, files_at_hand
 from kgbot.models.spec import ModelChoice
 from kgbot.sandbox.child import Child
@@ -34,6 +34,9 @@ class Entailer(Protocol):
 
     def score(self, pairs: Sequence[Pair]) -> list[Scores]:
         """In the order of `pairs`. Nothing is cut short: a pair that does not fit is `UNREAD`."""
+
+    def known_words(self, words: Iterable[str]) -> frozenset[str]:
+        """Those that its vocabulary holds in one piece, as it does its own language's."""
 
 
 class SandboxedEntailer:
@@ -66,6 +69,12 @@ class SandboxedEntailer:
                 raise AgentError(f"The model '{self.name}' did not score every pair.")
             scores.update(zip(some, found, strict=True))
         return [scores[pair] for pair in pairs]
+
+    def known_words(self, words: Iterable[str]) -> frozenset[str]:
+        seconds = self._choice.config.timeout_seconds
+        with self._turn:
+            self._load()
+            return frozenset(self._child.call(KNOWN, sorted(set(words)), seconds=seconds))
 
     def close(self) -> None:
         self._child.close()

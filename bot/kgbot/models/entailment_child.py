@@ -37,11 +37,13 @@ class Load:
 LOAD = Call("load", Load, str)
 """Returns the device. Does nothing more when the model is loaded already."""
 SCORE = Call("score", list[tuple[str, str]], list[Scores])
+KNOWN = Call("known", list[str], list[str])
+"""Those of the words that the model's vocabulary holds in one piece."""
 
 
 def handlers(_: Parent) -> list[Handler]:
     host = _Host()
-    return [LOAD.handled_by(host.load), SCORE.handled_by(host.score)]
+    return [LOAD.handled_by(host.load), SCORE.handled_by(host.score), KNOWN.handled_by(host.known)]
 
 
 class _Host:
@@ -68,6 +70,12 @@ class _Host:
         return self._engine.device
 
     def score(self, pairs: list[tuple[str, str]]) -> list[Scores]:
+        return self._loaded().score(pairs)
+
+    def known(self, words: list[str]) -> list[str]:
+        return list(filter(self._loaded().knows, words))
+
+    def _loaded(self) -> "Engine":
         if self._engine is None:
             raise AgentError("The model was asked before it was loaded.")
-        return self._engine.score(pairs)
+        return self._engine

@@ -53,6 +53,11 @@ class Engine:
                 scores[index] = self._scores(row)
         return scores
 
+    def knows(self, word: str) -> bool:
+        """Some tokenizers mark the start of a word by the space before it."""
+        pieces = self._tokenizer.tokenize(f" {_encodable(word)}")
+        return len(pieces) == 1 and pieces != [self._tokenizer.unk_token]
+
     def _scores(self, row: list[float]) -> Scores:
         entailment = row[self._load.entailment]
         contradiction = 0.0 if self._load.contradiction is None else row[self._load.contradiction]

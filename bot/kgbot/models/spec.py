@@ -11,7 +11,7 @@ from kgbot.errors import UsageError
 from kgbot.models.addresses import NotOwnAddress, own_addresses
 
 OLLAMA_URL = "http://127.0.0.1:11434/v1"
-DEFAULT_ENTAILER = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
+DEFAULT_ENTAILER = "MoritzLaurer/DeBERTa-v3-large-mnli-fever-anli-ling-wanli"
 _FORMS = (
     "extractive, rules, entailment[:OWNER/NAME or :FOLDER], anthropic:MODEL, "
     "openai:MODEL[@BASE_URL], "
