@@ -32,7 +32,7 @@ class Update:
 def plan_update(wiki: Snapshot, path: str, old: Document | None, new: Document) -> Update:
     """`old` is the version that the source's page records, where it can still be read."""
     units = list(_units(wiki, path))
-    standing = [(d.name, d.status, d.origin, d.date, d.supersedes) for d in (old, new) if d]
+    standing = [(d.name, d.status, d.origin, d.supersedes) for d in (old, new) if d]
     comparable = old if standing[0] == standing[-1] else None
     redo = _changed_headings(path, comparable, new, units)
     cited = [Citation.of(path, sentence) for sentence in new.sentences]
