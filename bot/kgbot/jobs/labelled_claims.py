@@ -6,6 +6,7 @@ from pathlib import Path
 
 from kgbot.config.load import read_text
 from kgbot.errors import UsageError
+from kgbot.evidence.words import normalise
 from kgbot.wiki.markup import visible
 
 SUPPORTED = "supported"
@@ -47,6 +48,8 @@ def read_claims(path: Path) -> list[LabelledClaim]:
 
 
 def _parse(number: int, line: str) -> LabelledClaim:
+    if line.startswith("["):
+        raise _BadLine("starts a JSON array, which `jq -c '.[]'` turns into lines")
     try:
         item = json.loads(line)
     except (ValueError, RecursionError) as error:
@@ -62,4 +65,5 @@ def _parse(number: int, line: str) -> LabelledClaim:
     if not isinstance(label, str) or not label.strip():
         raise _BadLine(f"needs a `label` that is text: `{SUPPORTED}` if the claim is true")
     sentences = tuple(filter(None, map(visible, source)))
-    return LabelledClaim(number, visible(claim), sentences, label.strip().casefold() == SUPPORTED)
+    is_true = normalise(label).rstrip(".").casefold() == SUPPORTED
+    return LabelledClaim(number, visible(claim), sentences, is_true)
