@@ -56,7 +56,7 @@ def mutants_of(path: Path) -> Iterator[Mutant]:
     for statement in ast.parse(path.read_text()).body:
         if isinstance(statement, ast.FunctionDef | ast.ClassDef):
             where = statement.name
-        elif isinstance(statement, ast.Assign | ast.AnnAssign):
+        elif isinstance(statement, ast.Assign | ast.AnnAssign) and not _is_wording(statement):
             where = ast.unparse(statement).split()[0].rstrip(":")
         else:
             continue

@@ -1,7 +1,12 @@
 """`kgbot gate` and `kgbot eval gate`, on real commits."""
 
+import re
+from unittest.mock import patch
+
 import pytest
 
+from kgbot.gate.tables import TABLES
+from kgbot.wiki.changes import ChangeKind
 from tests.support.genome import TANK, kgbot
 from tests.support.scripted import careful
 
@@ -129,3 +134,26 @@ def test_an_empty_change_is_held(genome):
 def test_a_genome_without_sources_cannot_be_evaluated(genome):
     result = genome.kgbot("eval", "gate")
     assert result.status == 2 and "no source" in result.err
+
+
+@pytest.mark.slow
+def test_no_mechanical_corruption_merges_and_untouched_changes_do(genome, corpus):
+    peps = [corpus / f"peps/pep-0{number}.rst" for number in (503, 566, 722)]
+    genome.commit({f"raw/{pep.name}": pep.read_bytes() for pep in peps})
+    assert genome.run("--limit", 2).outcomes == ["merged"] * 2
+    before = genome.refs()
+    result = genome.kgbot("eval", "gate", "--changes", 160)
+    rates = result.json
+    assert (result.status, rates["changes"], genome.refs()) == (0, 160, before)
+    assert rates["untouched"]["merged"] == rates["untouched"]["tried"] > 0
+    assert (rates["mechanical"]["merged"], rates["judged"]["merged"]) == (0, 0)
+    assert all(row["tried"] for row in rates["corruptions"] if row["group"] == "mechanical")
+
+
+def test_the_evaluation_notices_a_gate_that_lets_corruptions_through(genome):
+    genome.commit({"raw/tank.md": TANK})
+    blind = dict.fromkeys(("citations", "links", "schema", "paths"), (lambda *_: (),))
+    with patch.dict(TABLES[ChangeKind.INGEST], blind):
+        result = kgbot("eval", "gate", "--genome", genome.path, "--changes", 12)
+    assert result.status == 1
+    assert re.search(r"passes everything: [1-9]\d* of", result.out)

@@ -1,8 +1,20 @@
 import pytest
 
 from kgbot.gate.bookkeeping import change_is_logged, index_follows_the_pages, log_only_grows
-from tests.support.gate import BASE, HEAD, INDEX, LOG, NEW, OLD, facts_for, places, spoilt
-from tests.support.wiki import EMPTY, edited, with_files
+from tests.support.gate import (
+    BASE,
+    HEAD,
+    INDEX,
+    LOG,
+    NEW,
+    OLD,
+    change,
+    facts_for,
+    places,
+    spoilt,
+    tank,
+)
+from tests.support.wiki import EMPTY, add, edited, with_files
 
 ENTRY = HEAD.texts[LOG].removeprefix(BASE.texts[LOG])
 LINE = "- [[concepts/rain-tank|Rain tank]]: A rain tank stores 200 litres."
@@ -58,6 +70,7 @@ def test_the_index_may_have_any_date_but_no_words_in_its_place(old, new, holds):
     [
         LINE.replace("stores", "~~stores~~"),
         "# [[concepts/rain-tank]]",
+        "- ![Rain tank](concepts/rain-tank.md)",
         "- `[[concepts/rain-tank]]`\n- [[concepts/rain-tank]]",
         "- It leaks\n- [[concepts/rain-tank]]",
         "- [It leaks](https://example.org) [[concepts/rain-tank]]",
@@ -97,3 +110,19 @@ def test_an_old_page_that_the_index_lacks_is_no_new_fault():
     line = "- [[concepts/pump|Pump]]: A pump lifts water.\n"
     facts = facts_for(edited(HEAD, INDEX, line, ""), edited(BASE, INDEX, line, ""))
     assert not places(index_follows_the_pages, facts)
+
+
+def test_a_summary_reads_as_it_is_shown():
+    head = edited(HEAD, NEW, "stores", "\\~\\~stores\\~\\~")
+    head = edited(head, INDEX, "stores", "~~stores~~")
+    assert places(index_follows_the_pages, facts_for(head)) == [(INDEX, 6)]
+
+
+def test_the_bots_own_summary_may_give_a_credit():
+    head = tank.played(BASE, add("Rain tank", tank.quotes(1), credited=True))
+    assert "water. — Rain tank" in head.texts[INDEX]
+    assert not places(index_follows_the_pages, facts_for(head))
+
+
+def test_the_index_is_checked_when_no_page_changes():
+    assert places(index_follows_the_pages, change((INDEX, "stores 200", "stores 900")))

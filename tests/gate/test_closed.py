@@ -93,6 +93,13 @@ def test_a_change_whose_kind_cannot_be_worked_out_is_held():
     assert (decision.decision, len(decision.blocking)) == (Action.HOLD, len(RULES))
 
 
+def test_a_missing_rule_holds_even_where_it_would_not_apply():
+    facts = facts_for(HEAD, account=None)
+    assert [rule.id for rule in decide(facts, policy()).rules if rule.exemption] == ["coverage"]
+    with patch.dict(TABLES[facts.kind], coverage=()):
+        assert decide(facts, policy()).reason.startswith("coverage: The rule is missing.")
+
+
 def test_a_kind_without_a_table_is_held():
     with patch.dict(TABLES, clear=True):
         assert decide(facts_for(HEAD), policy()).decision is Action.HOLD

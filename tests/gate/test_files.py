@@ -18,11 +18,13 @@ from tests.support.gate import (
     failing,
     good_upkeep,
     places,
+    spoilt,
 )
 from tests.support.wiki import edited, with_files
 
 GOOD = facts_for(HEAD)
 PLAIN, PROGRAM, LINK = "100644", "100755", "120000"
+TWINS = dict.fromkeys(("raw/captured/note.md", "raw/captured/Note.md"), "")
 
 
 def only(*file):
@@ -120,3 +122,22 @@ def test_the_kind_is_worked_out_from_every_file_and_page():
 )
 def test_no_kind_escapes_the_rules_on_the_commit(good, rule, changed):
     assert failing(replace(good, **changed)) == {rule}
+
+
+def with_file(facts, *file):
+    return replace(facts, files=(*facts.files, FileChange(*file)))
+
+
+@pytest.mark.parametrize(
+    ("rule", "facts"),
+    [
+        ("paths", with_file(GOOD, "wiki/sources/pump.md", PLAIN, PROGRAM)),
+        ("paths", replace(deposit(), after=with_files(BASE, TWINS))),
+        ("preservation", with_file(GOOD, "wiki/sources/pump.md", PLAIN, None)),
+        ("preservation", with_file(good_upkeep(), "wiki/sources/pump.md", PLAIN, None)),
+        ("preservation", spoilt(OLD, "mood: calm", "mood: calm\nsource_path: raw/tank.md")),
+        ("schema", spoilt("wiki/sources/pump.md", "aliases: []", "aliases: [Scrap]")),
+    ],
+)
+def test_the_tables_have_the_checks_that_little_else_would_miss(rule, facts):
+    assert rule in failing(facts)

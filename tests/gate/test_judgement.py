@@ -1,11 +1,15 @@
 from dataclasses import replace
 
 import pytest
+from pydantic import ValidationError
 
 from kgbot.gate import judgement, statements, validation
 from kgbot.gate.facts import Account, Validation
-from kgbot.gate.verdict import Judge, Judgement, Ruling
-from kgbot.wiki.changes import Conflict
+from kgbot.gate.policy import Policy
+from kgbot.gate.verdict import Judge, Judgement, Ruling, Verdict
+from kgbot.wiki.changes import Conflict, Retire
+from kgbot.wiki.parse import parse_page
+from kgbot.wiki.source import Form
 from tests.support.gate import (
     BASE,
     DEFAULT,
@@ -23,6 +27,7 @@ from tests.support.genome import TANK
 from tests.support.wiki import Filed, add, edited
 
 FACTS = facts_for(HEAD)
+PASS = Judgement(Ruling.SUPPORTED)
 SUPPORT = statements.statements_are_supported
 
 
@@ -105,3 +110,34 @@ def test_two_policies_give_the_stricter_of_every_key():
     theirs = DEFAULT.model_copy(update={"max_files": 3})
     both = DEFAULT.model_copy(update={"auto_merge": False, "max_files": 3})
     assert ours.and_also(theirs) == theirs.and_also(ours) == both
+
+
+def test_a_verdict_claims_nothing_by_default():
+    verdict = Verdict("model", Judge.MODEL)
+    assert (verdict.planted, verdict.caught, Judgement(Ruling.SUPPORTED).entailed) == (0, 0, False)
+
+
+def test_a_removal_merges_on_a_pass_of_its_own():
+    label = parse_page(BASE.texts[OLD]).lead.labels[0]
+    facts = facts_for(tank.played(BASE, *GOOD, Retire(label, OLD)))
+    (page,) = (page for page in facts.pages if page.removed)
+    passes = {**facts.verdict.judgements, page.key(page.removed[0], removal=True): PASS}
+    assert not places(judgement.reviewer_passed_everything, with_verdict(facts, judgements=passes))
+
+
+def test_code_is_the_sources_whatever_the_literal_check_says():
+    code = tank.says("drain --none", 5, form=Form.CODE)
+    facts = facts_for(tank.played(BASE, add("Rain tank", code)))
+    assert places(SUPPORT, replace(facts, literal_faults=dict.fromkeys(facts.literal_faults, ())))
+
+
+def test_a_statement_cannot_ride_on_a_footnote_that_comes_with_it():
+    label = parse_page(HEAD.texts[NEW]).lead.labels[0]
+    facts = spoilt(NEW, "## Sources", f"It holds water.[^{label}]\n\n## Sources")
+    assert places(statements.statements_are_cited, facts) == [(NEW, 17)]
+
+
+@pytest.mark.parametrize("key", [{"auto_merge": "yes"}, {"max_dropped_share": 1.5}])
+def test_a_policy_has_no_value_that_needs_guessing(key):
+    with pytest.raises(ValidationError):
+        Policy(**dict(DEFAULT) | key)

@@ -2,7 +2,7 @@ import pytest
 
 from kgbot.gate import keys
 from tests.support.gate import BASE, HEAD, NEW, OLD, OWN, change, facts_for, places, spoilt
-from tests.support.wiki import edited
+from tests.support.wiki import edited, with_files
 
 NAMED = edited(HEAD, OLD, "aliases: []", "aliases: [Lift]")
 
@@ -79,3 +79,9 @@ def test_an_old_sources_page_keeps_its_title_and_gains_no_false_key():
     )
     assert places(keys.source_keys_are_true, change((OWN, "origin: document", "origin: user")))
     assert not places(keys.source_keys_are_true, facts_for(HEAD, BASE))
+
+
+def test_a_page_without_frontmatter_cannot_gain_a_broken_one():
+    bare = with_files(HEAD, {OLD: "# Pump\n"})
+    facts = change((OLD, "# Pump", "---\nit: [leaks\n---\n# Pump"), base=bare)
+    assert places(keys.frontmatter_is_valid, facts) == [(OLD, 1)]

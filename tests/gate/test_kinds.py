@@ -72,6 +72,12 @@ def test_anything_more_is_held(rule, old, new):
     assert (rule in failing(facts), facts.kind) == (True, ChangeKind.UPKEEP)
 
 
+def test_a_link_is_not_added_to_text_that_reads_otherwise_than_it_is_shown():
+    base = edited(VAULT, OLD, "by the rain tank", "by the ~~rain tank~~")
+    facts = changed("~~rain tank~~", "~~[[concepts/rain-tank|rain tank]]~~", base=base)
+    assert (failing(facts), facts.kind) == ({"citations"}, ChangeKind.UPKEEP)
+
+
 def test_a_mark_with_words_of_its_own_is_a_statement():
     assert "citations" in failing(changed("# Pump\n", f"# Pump\n\n{STALE_MARK}, and broken\n"))
 

@@ -47,6 +47,7 @@ def holds(check, old, new, start=None, path=OLD):
         ("private: false\n", "", None, [9]),
         (POINTER, "", None, [28]),
         ("## Care\n", "", None, [20]),
+        ("| Oil |", "| Acid |", (MINE, "| Oil |\n|-|\n| daily |"), [18]),
         ("[^mine]: A note.\n", "", (NOTE, f"[^mine]: A note.\n{NOTE}"), [31]),
         ("[^mine]: A note.\n", "", (NOTE, f"{NOTE}[^mine]: A note.\n"), [32]),
         ("***\n", "", (LEAD, f"***\n{LEAD}"), [16]),
@@ -77,6 +78,26 @@ def test_the_line_that_names_a_source_follows_its_keys():
 )
 def test_a_persons_text_keeps_what_it_leans_on(old, new, start):
     assert holds(pages.human_text_keeps_its_setting, old, new, start)
+
+
+def test_a_persons_text_leans_past_the_line_that_names_the_source():
+    mine = "tank.md]]\n", "tank.md]]\n\nI doubt it.\n"
+    assert holds(pages.human_text_keeps_its_setting, "Selected", "A.\n\nSelected", mine, OWN)
+
+
+def test_old_text_may_link_to_a_new_page():
+    base = edited(BASE, OLD, "oil it", "oil the rain tank")
+    head = edited(HEAD, OLD, "oil it", "oil the [[concepts/rain-tank|rain tank]]")
+    assert not places(links.unreviewed_links_name_their_page, facts_for(head, base))
+
+
+def test_an_upkeep_starts_no_page_and_keeps_links_that_worked_on_the_base():
+    empty = facts_for(with_files(HEAD, {"wiki/leak.md": "---\na: b\n---\n"}), HEAD)
+    assert places(upkeep.prose_stays, empty) == [("wiki/leak.md", None)]
+    base = edited(HEAD, OLD, "oil", "[[sources/tank|oil]]")
+    head = edited(base, OLD, "[[sources/tank|oil]]", "oil")
+    head = replace(head, paths=head.paths - {OWN})
+    assert (OLD, None) in places(upkeep.working_links_stay, facts_for(head, base))
 
 
 def test_text_may_follow_a_persons_sentence_or_list():
@@ -134,6 +155,8 @@ def test_a_heading_needs_a_new_statement_below_it_and_a_title_one_on_its_page():
 def test_a_footnote_belongs_to_a_new_statement_or_is_an_old_one_in_its_true_place():
     check, stale = hiding.footnotes_and_pointers_say_nothing, ("pump.md]] L3", "pump.md]] L9")
     assert not holds(check, "L9", "L3", stale)
+    gone = change((OLD, LEAD, ""), (OLD, "L9", "L3"), base=edited(HEAD, OLD, *stale))
+    assert places(check, gone) == [(OLD, 31)]
     assert holds(check, "L9", "L8", stale) == [31]
     assert holds(check, NOTE, NOTE + NOTE.replace(LABEL, "spare")) == [32]
     assert holds(check, POINTER, f"{POINTER}- [[nowhere]]\n") == [29]
@@ -180,6 +203,8 @@ def test_an_upkeep_keeps_working_links_and_listed_ones():
         ("oil", "[[a|oil]]", ("mood: calm", "mood: ["), False),
         ("mood: calm", "mood: calm\nage: 3", None, True),
         ("mood: [", "mood: [[", ("mood: calm", "mood: ["), True),
+        ("---\ntitle", "---\n#\ntitle", ("mood: calm", "mood: ["), True),
+        ("# Pump", "---\n{}\n---\n# Pump", (HEAD.texts[OLD].partition("# Pump")[0], ""), True),
         ("{a: b}", "[]", ("tags: []", "tags: {a: b}"), True),
     ],
 )

@@ -17,9 +17,10 @@ from kgbot.wiki.markup import INLINE, markdown_words
 from kgbot.wiki.parse import parse_page, split_lines
 from kgbot.wiki.shown import disguise
 
+_ANY_DATE = "0001-01-01"
 _PATH = r"(?:`\[\[[^`\n]+\]\]`)"
 _ENTRY = re.compile(
-    rf"\n+## \[(?P<date>{DATE.pattern})\] (?:INGEST|LINT|QUERY|CONFLICT|CONFIG|SECURITY) \| "
+    rf"\n+## \[{DATE.pattern}\] (?:INGEST|LINT|QUERY|CONFLICT|CONFIG|SECURITY) \| "
     r"[^\n<\[`]{1,120}\n\n?"
     r"- run_id: `[\w-]{1,80}`\n"
     r"- model: `[^`\n]{1,200}`\n"
@@ -57,11 +58,10 @@ def _appended(facts: Facts) -> str:
 
 def index_follows_the_pages(facts: Facts, policy: Policy) -> Iterator[Finding]:
     """It is derived again. Somebody else's wording may differ, but says no more than the pages."""
-    layout, dates = facts.layout, _ENTRY.findall(_appended(facts))
+    layout = facts.layout
     before, after = facts.before.texts.get(layout.index), facts.versions(layout.index)[1]
-    derived = updated_index(layout, before, facts.pages, dates[-1] if dates else "")
-    if after != derived:
-        yield from _departures(facts, _lines(before or ""), _lines(derived), _lines(after))
+    derived = updated_index(layout, before, facts.pages, _ANY_DATE)
+    yield from _departures(facts, _lines(before or ""), _lines(derived), _lines(after))
     listed = linked_from(facts.after, [layout.index])
     for change in facts.pages:
         if change.before is None and change.path not in listed:
@@ -95,7 +95,7 @@ def _lines(index: str) -> list[str]:
     """Without their ends, and with any true date in `last_updated` made the same."""
     updated = read_frontmatter(index).keys.get("last_updated")
     if updated == "" or DATE.fullmatch(str(updated)):
-        index = set_key(index, "last_updated", "0001-01-01")
+        index = set_key(index, "last_updated", _ANY_DATE)
     return [line.rstrip("\r\n") for line in split_lines(index)]
 
 

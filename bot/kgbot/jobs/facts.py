@@ -58,7 +58,7 @@ def facts_between(
         source_hashes={path: tree[path].id for path in sources.documents},
         literal_faults=check_wording(pages, sources),
         verdict=verdict,
-        account=changes and _account(changes),
+        account=_account(changes) if changes else None,
         run_ons=run_ons(pages, sources),
         others=others,
         notes=library.readable(head, (p for p in others if is_captured(commits.layout, p))),

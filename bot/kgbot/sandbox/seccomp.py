@@ -103,7 +103,8 @@ def restrict_script_calls(*, signals: bool) -> None:
     ignored: list[_Rule] = [(name,) for name in _IGNORED.split()]
     # Setting a path's time to now must fail, or `Path.touch` would not go on to make the file.
     ignored += [("utimensat", _Bits(1, _ALL, 0)), ("utimensat", _Given(2))]
-    answers = {0: ignored, errno.ENOTSUP: [(name,) for name in _UNSUPPORTED.split()]}
+    unsupported: list[_Rule] = [(name,) for name in _UNSUPPORTED.split()]
+    answers = {0: ignored, errno.ENOTSUP: unsupported}
     _load([*_allowed(gpu=False), *_allowed_to_scripts(signals)], answers)
 
 

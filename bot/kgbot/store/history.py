@@ -17,7 +17,7 @@ def versions_between(git: Git, base: str, head: str) -> Iterator[tuple[str, Blob
     """Every version of a file that any of those commits wrote."""
     options = "--raw", "-z", "--no-abbrev", "--no-renames", "--root", "-c", "--format="
     fields = git.run("log", "--no-show-signature", *options, f"{base}..{head}").split(b"\0")
-    written = {}
+    written: dict[tuple[str, str, str], None] = {}
     for at, field in enumerate(fields):
         record = field.lstrip(b"\n")
         if parents := len(record) - len(record.lstrip(b":")):

@@ -53,7 +53,8 @@ def frontmatter_asides(frontmatter: Frontmatter) -> Iterator[Aside]:
         elif getattr(token, "style", None) in ("|", ">") and "#" in text.partition("\n")[0]:
             yield Aside("A comment in the frontmatter", text.partition("\n")[0], line)
         end = max(end, token.end_mark.index)
-    keys = [key for key, _ in yaml.compose(block, Loader=yaml.BaseLoader).value]
+    root = yaml.compose(block, Loader=yaml.BaseLoader)
+    keys = [key for key, _ in root.value] if root else []
     for number, key in enumerate(keys):
         if key.value in (earlier.value for earlier in keys[:number]):
             yield Aside("A second value for the key", key.value, key.start_mark.line + 2)
