@@ -206,7 +206,7 @@ def test_only_a_model_reviewer_passes_a_translation_or_an_inference(text, change
         return change.judgement(change.review(reviewer(*judges, **policy)), text)
 
     said = f"{text} ^[inferred]" if text == FOLLOWS else text
-    model, entailer = reader(said), Believing(said)
+    model, entailer = reader(said), Believing(said, languages=("en", "de"))
     assert "Only a model reviewer" in judged(None, entailer).reason
     assert "policy" in judged(model, entailer, policy="strict").reason
     assert "policy" in judged(model, entailer, one_judge_is_enough=False).reason

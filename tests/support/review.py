@@ -57,9 +57,10 @@ class InProcess:
 class Believing:
     """An entailment model that believes `true` and what a premise says word for word."""
 
-    name, languages = "believing", frozenset({"en", "de"})
+    name = "believing"
 
-    def __init__(self, *true, everything=False):
+    def __init__(self, *true, everything=False, languages=("en",)):
+        self.languages = frozenset(languages)
         self._true, self._everything, self.hypotheses = true, everything, []
 
     def known_words(self, words):

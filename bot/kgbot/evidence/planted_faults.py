@@ -169,8 +169,8 @@ class Forger:
                 yield replace(self._claim, text=_traded(text, one.span(1), other.span(1)))
         for one, other in combinations(_NAME.finditer(text), 2):
             between = text[one.end() : other.start()]
-            is_one_way = len(between.split()) <= 4 and phrases.ONE_WAY.search(between)
-            is_one_way = is_one_way and not re.search(r",| and | or ", between)
+            is_close = len(between.split()) <= 4 and not re.search(r",| and | or ", between)
+            is_one_way = is_close and phrases.ONE_WAY.search(between)
             if is_one_way and not content_terms(one[0]) & content_terms(other[0]):
                 yield replace(self._claim, text=_traded(text, one.span(), other.span()))
 

@@ -74,8 +74,7 @@ class Material:
 
     def sentences(self, look: Look, near: Sequence[Document] = ()) -> Iterator[Exhibit]:
         """True statements that quote one sentence: from `near`, the change's sources, the stock."""
-        for pool in (lambda: _usable(near), lambda: self._sentences, lambda: _usable(self.stock())):
-            found = pool()
+        for found in self._pools(near):
             drawn = self.random.sample(found, min(len(found), SENTENCES_TRIED))
             drawn.sort(key=lambda pair: -_likeness(pair[1], look))
             for document, sentence in drawn:
@@ -111,6 +110,11 @@ class Material:
                 self._terms[id(document)] = content_terms(" ".join([document.title, *texts]))
         own = content_terms(f"{exhibit.claim.text} {evidence_of(exhibit.claim)}")
         return own.union(*(self._terms[id(document)] for document in exhibit.documents))
+
+    def _pools(self, near: Sequence[Document]) -> Iterator[list[tuple[Document, Sentence]]]:
+        yield _usable(near)
+        yield self._sentences
+        yield _usable(self.stock())
 
     def _as_claim(self, entry: Entry, statement: Written) -> Claim | None:
         pages = self._wiki.source_pages if self._wiki else {}
