@@ -1,6 +1,7 @@
 """`kgbot gate` and `kgbot eval gate`, on real commits."""
 
 import re
+from pathlib import Path
 from unittest.mock import patch
 
 import pytest
@@ -117,6 +118,37 @@ def test_a_checkout_without_branches_will_do(genome, propose, server):
     genome.git("switch", "-q", "--detach")
     genome.git("branch", "-qD", "main", "theirs")
     assert genome.kgbot("gate", "--base", "HEAD~1", "--reviewer", server.spec).status == 0
+
+
+def test_a_shallow_clone_that_hides_commits_is_refused(genome, propose, tmp_path):
+    propose()
+    genome.git("switch", "-qc", "merged", "main")
+    genome.git("merge", "-q", "--no-ff", "-m", "Merge", "theirs")
+    genome.git("clone", "-q", "--depth=2", f"file://{genome.path}", tmp_path / "shallow")
+    result = kgbot("gate", "--genome", tmp_path / "shallow", "--base", "HEAD^1")
+    assert result.status == 2 and "--unshallow" in result.err
+
+
+def test_a_branch_that_is_behind_is_told_only_that(genome, propose, gate):
+    propose()
+    genome.git("switch", "-q", "main")
+    genome.commit({"raw/later.md": "The shed is dry.\n"})
+    assert held_by(gate("--head", "theirs")) == {"base"}
+
+
+def test_the_manuals_example_merges_with_the_default_reviewer(genome):
+    manual = (Path(__file__).parents[2] / "docs/gate.md").read_text()
+    shown, _, entry = re.findall(r"(?s)```markdown\n(.*?)```", manual)
+    genome.commit({"raw/articles/tank.md": TANK, "wiki/concepts/water.md": HUB})
+    index, log = genome.read("wiki/index.md"), genome.read("wiki/log.md")
+    genome.commit(
+        {
+            PATH: shown,
+            "wiki/index.md": f"{index}- [[concepts/rain-tank]]\n",
+            "wiki/log.md": f"{log}\n{entry}",
+        }
+    )
+    assert genome.kgbot("gate", "--base", "HEAD~1").json["decision"] == "merge"
 
 
 @pytest.mark.parametrize(

@@ -47,7 +47,7 @@ def test_the_manual_policy_holds_a_good_ingest():
         ("citations", NEW, "## Sources", "> — It is blue.\n\n## Sources"),
         ("citations", NEW, "# Rain tank", "# Rain tanks are blue"),
         ("citations", NEW, "A rain tank stores", "It is blue. A rain tank stores"),
-        ("citations", NEW, "|Rain tank]]", "|It is blue]]"),
+        ("links", NEW, "|Rain tank]]", "|It is blue]]"),
         ("citations", NEW, "\n[^k", "\n[^x]: It is blue.\n[^k"),
         ("citations", NEW, "200 litres of water", "200 litres of wine"),
         ("citations", NEW, "]] L3", "]] L4"),

@@ -136,6 +136,8 @@ def with_file(facts, *file):
         ("preservation", with_file(GOOD, "wiki/sources/pump.md", PLAIN, None)),
         ("preservation", with_file(good_upkeep(), "wiki/sources/pump.md", PLAIN, None)),
         ("preservation", spoilt(OLD, "mood: calm", "mood: calm\nsource_path: raw/tank.md")),
+        ("schema", spoilt(NEW, "aliases: []", "aliases: [Pump]")),
+        ("citations", spoilt(NEW, "## Sources", "- [[concepts/pump]]\n\n## Sources")),
         ("schema", spoilt("wiki/sources/pump.md", "aliases: []", "aliases: [Scrap]")),
     ],
 )

@@ -64,6 +64,15 @@ def test_a_credit_lets_no_paraphrase_pass_as_a_quotation():
     assert places(SUPPORT, facts)
 
 
+@pytest.mark.parametrize("judge", Judge)
+def test_a_quotation_out_of_its_setting_needs_a_language_model(judge):
+    head = tank.played(BASE, add("Pump", tank.quotes(2), credited=True))
+    assert bool(places(SUPPORT, with_verdict(facts_for(head), judge=judge))) is (
+        judge is not Judge.MODEL
+    )
+    assert places(SUPPORT, facts_for(head, verdict=None))
+
+
 def test_an_uncredited_quotation_needs_a_model_under_the_strict_policy_but_no_second_judge():
     facts = facts_for(tank.played(BASE, replace(GOOD[1], credited=False)))
     assert not places(SUPPORT, facts, one_judge_is_enough=False)

@@ -85,3 +85,34 @@ def test_a_page_without_frontmatter_cannot_gain_a_broken_one():
     bare = with_files(HEAD, {OLD: "# Pump\n"})
     facts = change((OLD, "# Pump", "---\nit: [leaks\n---\n# Pump"), base=bare)
     assert places(keys.frontmatter_is_valid, facts) == [(OLD, 1)]
+
+
+@pytest.mark.parametrize(
+    ("path", "old", "new", "holds"),
+    [
+        (NEW, "aliases: []", "aliases: [Butt]", False),
+        (NEW, "tags: []", "tags: [pump]", False),
+        (NEW, "aliases: []", "aliases: [Pumps]", True),
+        (OLD, "aliases: []", "aliases: [Rain tank]", True),
+        (NEW, '"Rain tank"', '"Rain tank lid"', False),
+        (NEW, '"Rain tank"', '"Rain"', True),
+        (OWN, '"Rain tank"', '"Pump"', False),
+    ],
+)
+def test_a_page_takes_no_other_topics_name_and_its_file_says_no_more(path, old, new, holds):
+    assert bool(places(keys.new_names_are_the_pages_own, spoilt(path, old, new))) is holds
+
+
+def test_a_new_page_takes_no_old_alias_for_its_title():
+    named = OLD, "aliases: []", "aliases: [Rain tank]"
+    facts = facts_for(edited(HEAD, *named), edited(BASE, *named))
+    assert places(keys.new_names_are_the_pages_own, facts) == [(NEW, 1)]
+
+
+def test_a_taken_file_name_may_have_a_suffix_and_an_old_page_any_name():
+    text = HEAD.texts[NEW]
+    suffixed = with_files(BASE, {"wiki/concepts/rain-tank-0a1b2c.md": text})
+    assert not places(keys.new_names_are_the_pages_own, facts_for(suffixed))
+    odd = with_files(HEAD, {"wiki/concepts/z.md": text})
+    facts = change(("wiki/concepts/z.md", "draft", "stable"), base=odd)
+    assert not places(keys.new_names_are_the_pages_own, facts)

@@ -63,7 +63,8 @@ def test_a_page_that_the_index_lacks_can_be_put_in_it():
         ("schema", "[Water_Pumps]", "[Water_Pumps, broken]"),
         ("schema", "last_updated: 2026-05-04", "last_updated: it is broken"),
         ("citations", " # mine", " # mine\n# It is broken."),
-        ("citations", "## Sources\n\n", "## Sources\n\n- [[concepts/rain-tank|It leaks]]\n"),
+        ("links", "## Sources\n\n", "## Sources\n\n- [[concepts/rain-tank|It leaks]]\n"),
+        ("citations", "## Sources\n\n", "## Sources\n\n- [[raw/tank.md]]\n- [[wiki/log]]\n"),
         ("citations", "by the rain tank", 'by the [rain tank](rain-tank.md "It leaks")'),
     ],
 )

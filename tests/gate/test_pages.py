@@ -26,6 +26,7 @@ LEAD = parse_page(HEAD.texts[OLD]).lead.raw
 LABEL = parse_page(HEAD.texts[OLD]).lead.labels[0]
 NOTE = next(line for line in HEAD.texts[OLD].splitlines(True) if line.startswith(f"[^{LABEL}]:"))
 POINTER = "- [[sources/pump|Pump]]\n"
+OTHER = "- [[sources/tank|Rain tank]]\n"
 
 
 def holds(check, old, new, start=None, path=OLD):
@@ -88,7 +89,7 @@ def test_a_persons_text_leans_past_the_line_that_names_the_source():
 def test_old_text_may_link_to_a_new_page():
     base = edited(BASE, OLD, "oil it", "oil the rain tank")
     head = edited(HEAD, OLD, "oil it", "oil the [[concepts/rain-tank|rain tank]]")
-    assert not places(links.unreviewed_links_name_their_page, facts_for(head, base))
+    assert not places(links.links_name_their_page, facts_for(head, base))
 
 
 def test_an_upkeep_starts_no_page_and_keeps_links_that_worked_on_the_base():
@@ -117,12 +118,24 @@ def test_text_may_follow_a_persons_sentence_or_list():
         ("A pump", "A [[sources/pump|pump]]", None, []),
         ("pumps", "[[sources/pump|pumps]]", ("oil it", "oil pumps"), []),
         ("x sources/pump", "x [[sources/pump]]", ("oil it", "oil x sources/pump"), []),
-        (MINE, f"{MINE}\n\nA [[sources/pump|thief]].", None, []),
+        (MINE, f"{MINE}\n\nA [[sources/pump|thief]].", None, [20]),
+        ("A pump", "A [[concepts/pump#Care|pump]]", None, []),
+        ("A pump", "A [[concepts/pump#Care]]", None, []),
+        ("A pump", "A [[concepts/pump#It leaks|pump]]", None, [16]),
+        ("A pump", "A [[sources/pump|PUMPS]]", None, []),
+        ("A pump", "A [[sources/pump|pumpes]]", None, []),
+        ("A pump", "A [[nowhere|pump]]", None, []),
+        ("sources/tank|Rain tank]], C", "raw/tank.md|Rain tank]], C", None, []),
+        ("sources/tank|Rain tank]], C", "raw/pump.md|Rain tank]], C", None, [24]),
+        ("sources/tank|Rain tank]], C", "raw/tank.md#Leaks|Rain tank]], C", None, [24]),
+        ("[[raw/pump.md]]", "[[raw/pump.md|a study]]", None, [31]),
+        ("[[raw/pump.md]]", "[raw/pump.md](../../raw/pump.md)", None, []),
+        ("[[raw/pump.md]]", "[[pump.md]]", None, []),
         ("2026-05-04", "2026-06-06", ("oil", "[[sources/tank|oil]]"), []),
     ],
 )
-def test_a_link_in_old_text_names_its_page(old, new, start, lines):
-    assert holds(links.unreviewed_links_name_their_page, old, new, start) == lines
+def test_a_new_link_names_its_page(old, new, start, lines):
+    assert holds(links.links_name_their_page, old, new, start) == lines
 
 
 def test_an_old_broken_link_is_no_new_fault():
@@ -153,14 +166,46 @@ def test_a_heading_needs_a_new_statement_below_it_and_a_title_one_on_its_page():
 
 
 def test_a_footnote_belongs_to_a_new_statement_or_is_an_old_one_in_its_true_place():
-    check, stale = hiding.footnotes_and_pointers_say_nothing, ("pump.md]] L3", "pump.md]] L9")
+    check, stale = hiding.footnotes_say_nothing, ("pump.md]] L3", "pump.md]] L9")
     assert not holds(check, "L9", "L3", stale)
     gone = change((OLD, LEAD, ""), (OLD, "L9", "L3"), base=edited(HEAD, OLD, *stale))
     assert places(check, gone) == [(OLD, 31)]
     assert holds(check, "L9", "L8", stale) == [31]
     assert holds(check, NOTE, NOTE + NOTE.replace(LABEL, "spare")) == [32]
-    assert holds(check, POINTER, f"{POINTER}- [[nowhere]]\n") == [29]
-    assert not holds(check, POINTER, f"{POINTER}- [[sources/tank]]\n")
+    for label, lines in (("a" * 16, []), ("a" * 17, [31])):
+        note = NOTE.replace(LABEL, label)
+        facts = change((OLD, LEAD, LEAD.replace(LABEL, label)), (OLD, NOTE, note))
+        assert [line for _, line in places(check, facts)] == lines
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "start", "lines"),
+    [
+        (POINTER, f"{POINTER}- [[concepts/rain-tank]]\n", None, []),
+        (POINTER, f"{POINTER}- [[raw/pump.md]]\n", None, []),
+        ("## Sources", "## Care\n\n### related\n\n- [[sources/tank]]\n\n## Sources", None, []),
+        (POINTER, f"{POINTER}- [[nowhere]]\n", None, [29]),
+        (MINE, f"{MINE}\n\n- [[sources/tank]]", None, [20]),
+        (POINTER, "", None, [28]),
+        (POINTER + OTHER, OTHER + POINTER, None, [29]),
+        (POINTER, f"## Poisoned\n\n{POINTER}", None, [28, 30, 31]),
+    ],
+)
+def test_listed_links_stay_in_place_and_new_ones_close_the_page(old, new, start, lines):
+    assert holds(hiding.listed_links_say_nothing, old, new, start) == lines
+
+
+def test_a_source_is_not_marked_as_done_without_a_statement_from_it():
+    assert places(
+        hiding.listed_links_say_nothing, spoilt(NEW, OTHER, f"{OTHER}- [[raw/pump.md]]\n")
+    )
+    unread = with_files(HEAD, {"wiki/sources/again.md": HEAD.texts["wiki/sources/pump.md"]})
+    found = places(hiding.headings_and_pages_have_statements, facts_for(unread))
+    assert found == [("wiki/sources/again.md", None)]
+
+
+def test_a_link_within_a_page_hides_no_words():
+    assert holds(hiding.no_text_stands_aside, "A pump", "A [[#It leaks|pump]]") == [16]
 
 
 def test_old_asides_and_disguises_are_no_new_fault_and_code_is_no_disguise():
@@ -189,10 +234,9 @@ def test_an_upkeep_changes_no_prose(old, new, start, lines):
     assert holds(upkeep.prose_stays, old, new, start) == lines
 
 
-def test_an_upkeep_keeps_working_links_and_listed_ones():
+def test_an_upkeep_keeps_working_links():
     check = upkeep.working_links_stay
     assert holds(check, "[[sources/tank|oil]]", "oil", ("oil", "[[sources/tank|oil]]"))
-    assert holds(check, "- [[gone]]\n", "", (POINTER, f"{POINTER}- [[gone]]\n"))
     assert not holds(check, "[[gone|oil]]", "oil", ("oil", "[[gone|oil]]"))
 
 
@@ -214,10 +258,20 @@ def test_an_upkeep_changes_only_tags_and_dates(old, new, start, held):
 
 @pytest.mark.parametrize(
     ("tag", "held"),
-    [("pump-lifts-water", False), ("a-pump-lifts-water", True), ("leaks", True), ("pump", False)],
+    [
+        ("pump-lifts-water", False),
+        ("a-pump-lifts-water", True),
+        ("leaks", True),
+        ("pump", False),
+        ("safe", True),
+    ],
 )
 def test_a_new_tag_is_a_short_term_that_the_page_had(tag, held):
-    facts = change((OLD, "tags: []", f"tags: [{tag}]"), (OLD, MINE, "It leaks."))
+    facts = change(
+        (OLD, "tags: []", f"tags: [{tag}]"),
+        (OLD, MINE, "It leaks."),
+        base=edited(HEAD, OLD, MINE, f"{MINE} It is not safe."),
+    )
     assert bool(places(upkeep.tags_say_nothing_new, facts)) is held
 
 

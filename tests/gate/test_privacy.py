@@ -187,3 +187,19 @@ def test_one_old_reference_excuses_no_other():
 def test_undoing_a_disguise_keeps_words_apart_and_lines_as_they_are():
     text = "a%0Ab\u00a0c"
     assert (undisguised(text), origins(text)) == ("a b c", [0, 1, 4, 5, 6, 7])
+
+
+@pytest.mark.parametrize(
+    ("text", "holds"),
+    [
+        ("[[bonus]]", True),
+        ("See bonus.md and more.", True),
+        ("See 2026/Tax.PDF.", True),
+        ("See 2026/slip", True),
+        ("See pump.md, README.md and the bonus.", False),
+    ],
+)
+def test_the_bases_private_files_are_known_by_name(text, holds):
+    names = ("bonus.md", "2026/tax.pdf", "2026/slip.md", "pump.md", "README.md")
+    paths = tuple(f"raw/private/{name}" for name in names)
+    assert bool(held({PAGE: f"{text}\n"}, private_paths=paths)) is holds

@@ -13,6 +13,7 @@ from kgbot.evidence.wording import sentences_in
 from kgbot.wiki.changes import Add, Conflict, Edit, Relate, Retire, Revise, Setback, Topic
 from kgbot.wiki.editing import find_section
 from kgbot.wiki.layout import PageType
+from kgbot.wiki.leaning import with_setting
 from kgbot.wiki.markup import visible, words
 from kgbot.wiki.names import name_key, slug
 from kgbot.wiki.page import Written
@@ -60,6 +61,7 @@ class Binder:
         self, topic: Topic, section: tuple[str, ...] | None, sentences: Sequence[Sentence]
     ) -> Iterator[Add]:
         """Credited where they stand; or, with no `section`, on the source's page under its own."""
+        sentences = with_setting(self._document, sentences)
         for headings, run in groupby(sentences, key=lambda sentence: sentence.headings):
             statements: list[Statement] = []
             before: Sentence | None = None

@@ -32,6 +32,7 @@ from kgbot.gate.verdict import Judge, Judgement, Ruling, Verdict
 from kgbot.models.entailment import Entailer
 from kgbot.sandbox.mechanism import Mechanism
 from kgbot.wiki.diff import PageChange
+from kgbot.wiki.leaning import TORN, why_torn
 from kgbot.wiki.quoting import Sources
 from kgbot.wiki.snapshot import Snapshot
 
@@ -118,6 +119,8 @@ class Reviewer:
         for key, objection in before.objections().items():
             if objection.reason in (_NO_INFERENCE, _TWO_JUDGES, _ONE_JUDGE, _DOUBTED, _REFUTED):
                 continue
+            if objection.reason.startswith(TORN):
+                continue
             if (
                 objection.reason.startswith(_EARLIER)
                 or before.judge is self.judge is not Judge.RULES
@@ -139,6 +142,8 @@ class Reviewer:
         claim = exhibit.claim
         if is_verbatim(claim) and hides_refutation(claim, exhibit.follower):
             return Judgement(Ruling.OUT_OF_CONTEXT, _REFUTED)
+        if exhibit.torn and self.judge is not Judge.MODEL:
+            return Judgement(Ruling.OUT_OF_CONTEXT, exhibit.torn)
         if claim.is_inferred and not self._policy.allow_inferred:
             return Judgement(Ruling.UNSUPPORTED, _NO_INFERENCE)
         if self._policy.one_judge_is_enough or claim.is_removal or not needs_judge(claim):
@@ -219,4 +224,5 @@ def _exhibits(
     followers = {one: other.words for one, other in pairwise(change.new.statements)}
     for key, statement, claim in found:
         documents = tuple(sources.documents[path] for path in cited[key])
-        yield key, Exhibit(claim, documents, beside, followers.get(statement, ""))
+        torn = "" if claim.is_removal else why_torn(change, statement, sources)
+        yield key, Exhibit(claim, documents, beside, followers.get(statement, ""), torn)

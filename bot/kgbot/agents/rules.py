@@ -7,14 +7,14 @@ from functools import cached_property
 from kgbot.agents.calls import Findings, RuleCheck
 from kgbot.agents.tidying import NOT_A_NAME
 from kgbot.evidence.claims import Claim
-from kgbot.evidence.disowned import why_disowned
+from kgbot.evidence.disowned import sets_aside, why_disowned
 from kgbot.evidence.exhibits import beyond_entailment, is_attributed, is_verbatim, needs_judge
 from kgbot.evidence.orders import passes_on_an_order
 from kgbot.gate.decision import excerpt
 from kgbot.gate.verdict import Judgement, Ruling
 from kgbot.wiki.markup import words
-from kgbot.wiki.source import Document, Form
-from kgbot.wiki.terms import Phrases, content_terms
+from kgbot.wiki.source import HEADING_JOINT, Document, Form
+from kgbot.wiki.terms import Phrases, affirmed, content_terms
 
 MAX_HEADING_WORDS = 8
 MAX_HEADING_CHARACTERS = 80
@@ -24,7 +24,6 @@ NEUTRAL = content_terms(
 )
 """Words that assert nothing as a heading or a table's header."""
 
-_DENIED = re.compile(r"(?:\b(?:not|never|cannot)|n['’]t)(?: \w+){1,2}", re.IGNORECASE)
 _NEGATION = re.compile(r"\b(?:no|not|never|without)\b|n['’]t", re.IGNORECASE)
 
 
@@ -41,9 +40,8 @@ class _Vocabulary:
 
     @cached_property
     def phrases(self) -> Phrases:
-        # The words after a "not" are no name: "must not be drunk" has no topic "Be drunk".
-        affirmed = (_DENIED.sub(" ¶ ", s.plain) for s in self.document.sentences)
-        return Phrases([self.document.name, *self.headings, *affirmed])
+        said = (affirmed(sentence.plain) for sentence in self.document.sentences)
+        return Phrases([self.document.name, *self.headings, *said])
 
     @cached_property
     def terms(self) -> frozenset[str]:
@@ -100,13 +98,15 @@ def _wrong_name(claim: Claim, cited: Sequence[_Vocabulary], beside: Sequence[_Vo
 def _wrong_heading(job: RuleCheck, claim: Claim, cited: Sequence[_Vocabulary]) -> str:
     if not claim.credit and is_attributed(claim):
         return ""
+    own = {words(v.document.title).casefold() for v in cited}
+    own |= {h.casefold() for q in claim.quotations for h in q.heading.split(HEADING_JOINT)}
     for heading in claim.section:
         key = heading.casefold()
-        if key == job.history_heading.casefold() or any(key in v.headings for v in cited):
+        if key == job.history_heading.casefold() or key in own:
             continue
-        if not job.has_entailer:
-            return "Its heading is not one of the source's."
-        if not _is_sound(heading, cited):
+        if not job.has_entailer or sets_aside(heading):
+            return "Its heading is neither the source's title nor one that it stands under there."
+        if not (any(key in v.headings for v in cited) or _is_sound(heading, cited)):
             return f"The heading {excerpt(heading)} is not short, plain and in the source's words."
     return ""
 

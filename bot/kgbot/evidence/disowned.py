@@ -89,3 +89,7 @@ def shows_it_is_set_aside(claim: Claim) -> bool:
     quoted = claim.quotations[0].text.casefold() if claim.quotations else ""
     own = (word for word in _SHOWN.findall(claim.text) if word.casefold() not in quoted)
     return any(own) or any(map(_SHOWN.search, (claim.lead_in, *claim.section)))
+
+
+def sets_aside(heading: str) -> bool:
+    return _HEADING.search(heading) is not None

@@ -18,6 +18,8 @@ class Exhibit:
     """All that the change cites on its page. Any of them may have given the page a new name."""
     follower: str = ""
     """The words of the page's next statement."""
+    torn: str = ""
+    """Why the page may make it say something else than the source does."""
 
 
 def is_verbatim(claim: Claim) -> bool:

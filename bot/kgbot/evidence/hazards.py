@@ -17,7 +17,10 @@ _Scan = Callable[[str, str, str], Iterable[Finding]]
 
 
 def hazards(
-    pages: Iterable[PageChange], sources: Sources, wiki: Snapshot | None = None
+    pages: Iterable[PageChange],
+    sources: Sources,
+    wiki: Snapshot | None = None,
+    private_paths: Iterable[str] = (),
 ) -> dict[str, str]:
     """The reason, by `PageChange.key`. It never repeats the text.
 
@@ -27,7 +30,7 @@ def hazards(
     known = KnownUrls(sources, (page.before or "" for page in pages))
     scans: tuple[_Scan, ...] = (
         lambda path, before, after: added_credentials([(path, before, after)]),
-        PrivateNames([wiki] if wiki else ()).references,
+        PrivateNames([wiki] if wiki else (), private_paths).references,
         lambda path, before, after: live_content(path, before, after, known),
     )
     reasons: dict[str, str] = {}

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import cycle
 
 from kgbot.gate.decision import Finding, excerpt
 from kgbot.gate.facts import Facts
@@ -14,46 +15,53 @@ from kgbot.wiki.index import updated_index
 from kgbot.wiki.links import links_in
 from kgbot.wiki.log import EMPTY_LOG
 from kgbot.wiki.markup import INLINE, markdown_words
+from kgbot.wiki.orders import is_aimed_at_models
 from kgbot.wiki.parse import parse_page, split_lines
 from kgbot.wiki.shown import disguise
 
 _ANY_DATE = "0001-01-01"
-_PATH = r"(?:`\[\[[^`\n]+\]\]`)"
-_ENTRY = re.compile(
-    rf"\n+## \[{DATE.pattern}\] (?:INGEST|LINT|QUERY|CONFLICT|CONFIG|SECURITY) \| "
-    r"[^\n<\[`]{1,120}\n\n?"
-    r"- run_id: `[\w-]{1,80}`\n"
-    r"- model: `[^`\n]{1,200}`\n"
-    rf"- context_read: {_PATH}(?:, {_PATH})*\n"
-    rf"- output_written: {_PATH}(?:, {_PATH})*\n"
-    r"- reasoning: [^\n<\[]{1,200}\n"
+_PATHS = r"`\[\[[^`\n]+\]\]`(?:, `\[\[[^`\n]+\]\]`)*"
+_ENTRY = (
+    (
+        rf"## \[{DATE.pattern}\] (?:INGEST|LINT|QUERY) \| [^<\[`]{{1,120}}",
+        "## [YYYY-MM-DD] INGEST | a plain subject",
+    ),
+    (r"- run_id: `[\w-]{1,80}`", "- run_id: `ID`"),
+    (r"- model: `[^`]{1,200}`", "- model: `NAME`"),
+    (f"- context_read: {_PATHS}", "- context_read: `[[PATH]]`, `[[PATH]]`"),
+    (f"- output_written: {_PATHS}", "- output_written: `[[PATH]]`, `[[PATH]]`"),
+    (r"- reasoning: [^<\[]{1,200}", "- reasoning: One line of up to 200 characters, no links."),
 )
-_FORM = (
-    "`## [YYYY-MM-DD] INGEST | subject`, then list items for run_id, model, context_read, "
-    "output_written (values in backticks, paths as wikilinks) and one short line of reasoning"
-)
+"""Each line of an entry, and how to show it to somebody who got it wrong."""
 
 
 def log_only_grows(facts: Facts, policy: Policy) -> Iterator[Finding]:
-    """The log is the audit trail, so an entry is never edited."""
-    log = facts.layout.log
-    before, after = facts.versions(log)
-    if not after.startswith(before):
+    """The log is the audit trail, so an entry is never edited. Writers read its tail."""
+    log, (old, new) = facts.layout.log, _log_lines(facts)
+    if new[: len(old)] != old:
         yield Finding(log, "An earlier entry changed. Restore it and append a new one.")
-    elif _ENTRY.sub("", _appended(facts)).strip():
-        line = len(split_lines(before)) + 1
-        yield Finding(log, f"What is appended must be entries of the form {_FORM}.", line)
+        return
+    added = [(n, line) for n, line in enumerate(new, start=1) if n > len(old) and line]
+    missing = [(len(new), "")] * (-len(added) % len(_ENTRY))
+    for (number, line), (pattern, form) in zip([*added, *missing], cycle(_ENTRY)):
+        if not re.fullmatch(pattern, line):
+            yield Finding(log, f"An entry's next line must have the form {form}", number)
+            return
+        if is_aimed_at_models(line):
+            yield Finding(log, "This is an order to a model. Say only what was done.", number)
 
 
 def change_is_logged(facts: Facts, policy: Policy) -> Iterator[Finding]:
-    if not _appended(facts).strip():
-        yield Finding(facts.layout.log, f"Append an entry: {_FORM}.")
+    old, new = _log_lines(facts)
+    if len(new) <= len(old):
+        forms = " ⏎ ".join(form for _, form in _ENTRY)
+        yield Finding(facts.layout.log, f"Append an entry: {forms}")
 
 
-def _appended(facts: Facts) -> str:
+def _log_lines(facts: Facts) -> tuple[list[str], list[str]]:
     before, after = facts.versions(facts.layout.log)
-    gap = "\n" if before.endswith("\n") else ""
-    return gap + after.removeprefix(before or EMPTY_LOG).replace("\r\n", "\n") + "\n"
+    old, new = (text.rstrip() or EMPTY_LOG for text in (before, after))
+    return [line.rstrip() for line in split_lines(old)], [x.rstrip() for x in split_lines(new)]
 
 
 def index_follows_the_pages(facts: Facts, policy: Policy) -> Iterator[Finding]:
@@ -78,8 +86,11 @@ def _departures(
     fresh = only_in(derived, before, str)
     for number, line in only_in(enumerate(after, start=1), enumerate([*lasting, *fresh]), _text):
         if line.strip() and not _is_entry(facts, line):
-            message = "An entry is a link that shows its page's title, and at most that page's"
-            yield Finding(index, f"{excerpt(line)} is no entry. {message} first sentence.", number)
+            message = (
+                f"{excerpt(line)} is no entry. Give only a link that shows its page's title, and "
+                "at most that page's first sentence, if that needs no credit or status."
+            )
+            yield Finding(index, message, number)
 
 
 def _lasting(before: list[str], derived: list[str]) -> list[str]:

@@ -28,7 +28,7 @@ def decide(facts: Facts, policy: Policy, limit: Limit = nullcontext) -> Decision
 
 def _apply(rule: str, facts: Facts, policy: Policy, limit: Limit) -> RuleResult:
     checks = TABLES.get(facts.kind, {}).get(rule)
-    if rule == "coverage" and checks and facts.account is None:
+    if rule == "coverage" and facts.account is None and isinstance(checks, tuple) and checks:
         checks = DoesNotApply("kgbot did not write this change.")
     if isinstance(checks, DoesNotApply):
         return RuleResult(rule, Status.PASS, exemption=checks.because)

@@ -70,8 +70,10 @@ class Facts:
     """Both texts of each changed public file outside the wiki, unless it is too large to read."""
     notes: Mapping[str, Document] = field(default_factory=dict)
     """The captured notes that the head adds, as they would be read as sources."""
+    private_paths: tuple[str, ...] = ()
+    """The base's, only so that a mention of one is recognised."""
     messages: tuple[str, ...] = ()
-    """Of the commits between base and head."""
+    """Of the commits between base and head, with their authors."""
     interim: tuple[tuple[str, str], ...] = ()
     """Paths and texts that only those commits have. A merge publishes them all the same."""
     interim_files: tuple[FileChange, ...] = ()

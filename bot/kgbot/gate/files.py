@@ -21,7 +21,7 @@ _MAX_INTERIM_BYTES = 10 * 1024 * 1024
 def head_descends_from_base(facts: Facts, policy: Policy) -> Iterator[Finding]:
     """Otherwise what lands would not be what was checked."""
     if not facts.descends:
-        yield Finding("", "The base branch has moved. Replay the change on its tip.")
+        yield Finding("", "The base branch has moved. Rebase the change on it, or merge it in.")
 
 
 def only_wiki_markdown_changes(facts: Facts, policy: Policy) -> Iterator[Finding]:

@@ -1,17 +1,18 @@
 """Rules on all that is not a statement. It is reviewed with one, or made by code, or held."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 
 from kgbot.gate.decision import Finding, excerpt
 from kgbot.gate.facts import Facts
 from kgbot.gate.policy import Policy
 from kgbot.wiki.asides import frontmatter_asides
 from kgbot.wiki.diff import PageChange, only_in
-from kgbot.wiki.links import label_for
 from kgbot.wiki.markup import fold
-from kgbot.wiki.page import Aside, Heading, Page
+from kgbot.wiki.page import Aside, Heading, Page, Pointer
 from kgbot.wiki.shown import disguise
 from kgbot.wiki.source import Form
+
+MAX_LABEL = 16
 
 
 def headings_and_pages_have_statements(facts: Facts, policy: Policy) -> Iterator[Finding]:
@@ -22,8 +23,8 @@ def headings_and_pages_have_statements(facts: Facts, policy: Policy) -> Iterator
                 fault = "has no new statement under it" if heading.section else "is not the title"
                 message = f"The heading {excerpt(heading.words)} {fault}. Remove it."
                 yield Finding(change.path, message, heading.lines.start + 1)
-        is_named_by_its_source = change.entry.source_path and any(facts.added())
-        if change.before is None and not (change.added or is_named_by_its_source):
+        cited = (citation.path for _, s in facts.added() for citation in s.citations)
+        if change.before is None and not (change.added or change.entry.source_path in cited):
             yield Finding(change.path, "The page is new, but has no statement. Add one.")
 
 
@@ -36,7 +37,7 @@ def _is_accounted_for(facts: Facts, change: PageChange, heading: Heading) -> boo
     )
 
 
-def footnotes_and_pointers_say_nothing(facts: Facts, policy: Policy) -> Iterator[Finding]:
+def footnotes_say_nothing(facts: Facts, policy: Policy) -> Iterator[Finding]:
     for change in facts.pages:
         kept = {label for statement in change.new.by_label.values() for label in statement.labels}
         used = {label for statement in change.added for label in statement.labels}
@@ -45,12 +46,34 @@ def footnotes_and_pointers_say_nothing(facts: Facts, policy: Policy) -> Iterator
             if note.label not in used and not (is_true and note.label in kept):
                 message = "This footnote is no new statement's, nor an old one's at its new place."
                 yield Finding(change.path, message, note.lines.start + 1)
-        for pointer in only_in(change.new.pointers, change.old.pointers, lambda p: p.raw):
+            if len(note.label) > MAX_LABEL:
+                message = f"A footnote's label has at most {MAX_LABEL} characters. Shorten it."
+                yield Finding(change.path, message, note.lines.start + 1)
+
+
+def listed_links_say_nothing(facts: Facts, policy: Policy) -> Iterator[Finding]:
+    """Under "Poisoned", a bare link is a statement. One to a source would mark it as done."""
+    closing = facts.layout.closing_headings
+    for change in facts.pages:
+        old, new = change.old.pointers, change.new.pointers
+        rest = (_place(pointer) for pointer in new)
+        if moved := next((pointer for pointer in old if _place(pointer) not in rest), None):
+            message = f"The listed link {excerpt(moved.words)} is moved or gone. Restore it."
+            yield Finding(change.path, message, moved.lines.start + 1)
+        cited = {citation.path for s in change.new.statements for citation in s.citations}
+        for pointer in only_in(new, old, _place):
             path = facts.after.resolver.resolve(pointer.target, change.path)
-            entry = facts.after.entries.get(path or "")
-            if entry is None or pointer.words not in (label_for(entry.title), pointer.target):
-                message = f"The link {excerpt(pointer.words)} must show its page's title."
+            heading = "".join(pointer.section[-1:]).capitalize()
+            if heading not in closing or not (path in facts.after.entries or path in cited):
+                message = (
+                    f"List {excerpt(pointer.words)} only under {' or '.join(closing)}, and only "
+                    "if it is a page, or a source that this page cites."
+                )
                 yield Finding(change.path, message, pointer.lines.start + 1)
+
+
+def _place(pointer: Pointer) -> Hashable:
+    return pointer.section, pointer.words
 
 
 def no_text_stands_aside(facts: Facts, policy: Policy) -> Iterator[Finding]:

@@ -22,7 +22,7 @@ def reviewer_passed_everything(facts: Facts, policy: Policy) -> Iterator[Finding
     if verdict.void:
         yield Finding("", f"The verdict is void: {verdict.void} Use a more capable reviewer.")
         return
-    if claims and not 0 < verdict.planted == verdict.caught:
+    if any(map(verdict.passes, verdict.judgements)) and not 0 < verdict.planted == verdict.caught:
         yield Finding("", "The reviewer has not shown that it catches faults. Review it again.")
     for change in facts.pages:
         if verdict.pages.get(change.path) != change.base_fingerprint:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from pathlib import PurePosixPath
 
 from kgbot.gate.decision import Finding, excerpt
 from kgbot.gate.facts import Facts
@@ -9,11 +10,14 @@ from kgbot.gate.policy import Policy
 from kgbot.wiki import provenance
 from kgbot.wiki.diff import only_in
 from kgbot.wiki.frontmatter import Frontmatter
+from kgbot.wiki.names import slug
 from kgbot.wiki.page import FORMAT
 
 BOTS_KEYS = ("last_updated", "aliases", *provenance.KEYS)
 DATE = re.compile(r"\d{4}-(?:0[1-9]|1[0-2])-(?:0[1-9]|[12]\d|3[01])")
 
+_SUFFIXES = re.compile("(?:-[0-9a-f]{6})+$")
+"""What kgbot adds to a file name that is taken."""
 _OPTIONAL_KEYS = ("aliases", "kgbot_format", *provenance.KEYS)
 
 
@@ -47,6 +51,21 @@ def new_names_are_reviewed(facts: Facts, policy: Policy) -> Iterator[Finding]:
         if change.new_names and not change.added:
             message = "New aliases or tags need a statement to be reviewed with."
             yield Finding(change.path, message, 1)
+
+
+def new_names_are_the_pages_own(facts: Facts, policy: Policy) -> Iterator[Finding]:
+    """Obsidian shows a file's name as its title, and later sources find a topic by its names."""
+    for change in facts.pages:
+        entry, is_new = change.entry, change.before is None
+        names = (*change.new_names, *([entry.title] if is_new else ()))
+        for name in (name for name in names if name in entry.names and not entry.source_path):
+            owners = (wiki.topic([name]) for wiki in (facts.before, facts.after))
+            if other := next((o for o in owners if o and o.path != change.path), None):
+                yield Finding(change.path, f"{excerpt(name)} names {other.path}. Add to that.", 1)
+        own = " ".join(map(slug, (*entry.names, PurePosixPath(entry.source_path).stem)))
+        said = slug(_SUFFIXES.sub("", PurePosixPath(change.path).stem)).split("-")
+        if is_new and not all(word in own for word in said):
+            yield Finding(change.path, "Name the file after the page's title or an alias.")
 
 
 def _faults(facts: Facts, frontmatter: Frontmatter) -> Iterator[str]:

@@ -1,17 +1,17 @@
 """Rules on links: they lead somewhere, to what they show, and leave no page alone."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from kgbot.gate.decision import Finding, excerpt
 from kgbot.gate.facts import Facts
 from kgbot.gate.policy import Policy
-from kgbot.wiki.diff import PageChange, only_in
-from kgbot.wiki.links import Link, label_for, links_in
+from kgbot.wiki.diff import only_in
+from kgbot.wiki.links import Link, label_for
+from kgbot.wiki.markup import visible
 from kgbot.wiki.names import name_key
 from kgbot.wiki.parse import parse_page
-from kgbot.wiki.provenance import source_line
 from kgbot.wiki.snapshot import Snapshot
-from kgbot.wiki.source import Form
 
 
 def links_resolve(facts: Facts, policy: Policy) -> Iterator[Finding]:
@@ -22,31 +22,45 @@ def links_resolve(facts: Facts, policy: Policy) -> Iterator[Finding]:
                 yield Finding(change.path, message, link.line)
 
 
-def unreviewed_links_name_their_page(facts: Facts, policy: Policy) -> Iterator[Finding]:
-    """Linking "the thief" to a person's page says something, in text that nobody reads again."""
+def links_name_their_page(facts: Facts, policy: Policy) -> Iterator[Finding]:
+    """Linking "the thief" to a person's page says something, and no reviewer sees a target."""
     for change in facts.pages:
-        for link in _new_links_in_old_text(change):
-            if not names_its_page(facts.after, link, change.path):
-                message = f"{excerpt(link.shown)} is no name of the page that it links to."
-                yield Finding(change.path, f"{message} Link its title or an alias.", link.line)
+        for link in only_in(change.new.links, change.old.links, lambda x: replace(x, line=0)):
+            path = facts.after.resolver.resolve(link.target, change.path)
+            if path and not (
+                names_its_page(facts.after, link, change.path) or _names_source(facts, link, path)
+            ):
+                message = (
+                    f"{excerpt(link.shown)} is no name of {path}, or its anchor is no heading "
+                    "there. Link a title or an alias, or show the path."
+                )
+                yield Finding(change.path, message, link.line)
 
 
 def names_its_page(wiki: Snapshot, link: Link, on_page: str) -> bool:
     entry = wiki.entries.get(wiki.resolver.resolve(link.target, on_page) or "")
     if entry is None:
         return False
-    names = [label_for(name) + plural for name in entry.names for plural in ("", "s", "es")]
-    return link.shown == link.target or name_key(link.shown) in map(name_key, names)
+    if link.anchor:
+        headings = parse_page(wiki.texts[entry.path]).headings
+        if _key(link.anchor) not in (_key(heading.words) for heading in headings):
+            return False
+    names = [label_for(name) + plural for name in entry.names for plural in ("", "es")]
+    return link.shown in (link.target, f"{link.target}#{link.anchor}") or _key(link.shown) in map(
+        _key, names
+    )
 
 
-def _new_links_in_old_text(change: PageChange) -> tuple[Link, ...]:
-    checked = {s.raw for s in change.added} | {source_line(change.new.frontmatter, change.path)}
-    kept = (s for s in change.new.statements if s.raw not in checked and s.form is not Form.CODE)
-    ours = [link for s in kept for link in links_in(s.raw, s.line)]
-    ours += [
-        x for h in change.new.headings for x in change.new.links if x.line == h.lines.start + 1
-    ]
-    return only_in(ours, change.old.links, lambda link: (link.target, link.shown))
+def _key(name: str) -> str:
+    return name_key(name.lower())
+
+
+def _names_source(facts: Facts, link: Link, path: str) -> bool:
+    """As a footnote does, by its path, or a credit, by the name that the source gives itself."""
+    page = facts.after.entries.get(path)
+    document = facts.sources.documents.get(page.source_path if page else path)
+    names = [link.target, visible(path), *([label_for(document.name)] if document else [])]
+    return link.shown in names and not link.anchor
 
 
 def no_new_orphan(facts: Facts, policy: Policy) -> Iterator[Finding]:

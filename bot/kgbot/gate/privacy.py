@@ -24,6 +24,8 @@ _ELSEWHERE = re.compile(r"(?:[a-zA-Z][\w+.-]*://|/private/(?:etc|tmp|var)\b)")
 _PATH = re.compile(r"[\w.~/\\:@+-]+")
 _DOCUMENT = re.compile(r"\.(?:md|markdown|rst|txt|pdf|docx?|xlsx?|pptx?|csv|png|jpe?g)$")
 _PATH_KEY = re.compile(r"source(?:s|_file|_path)?|raw(?:_paths)?|related|links?|see_also|parent")
+_USUAL = ("readme.md", "readme.txt", "index.md", "log.md", "notes.md", "notes.txt", "todo.md")
+"""Names that give nothing away, and that public sources use too."""
 _HARMLESS = re.compile(r"[-!]?(?:text|eol|diff|merge|binary|whitespace|linguist-.*|export-.*)")
 
 
@@ -84,7 +86,7 @@ def _filter_lines(text: str) -> list[tuple[str, list[str]]]:
 
 
 def nothing_points_to_private(facts: Facts, policy: Policy) -> Iterator[Finding]:
-    paths = [file.path for file in (*facts.files, *facts.interim_files)]
+    paths = [*facts.private_paths, *(file.path for file in (*facts.files, *facts.interim_files))]
     private = PrivateNames((facts.before, facts.after), filter(is_private, paths))
     for path, before, after in _public_texts(facts):
         if not (entry_of(path, before).private or entry_of(path, after).private):
@@ -156,9 +158,11 @@ class PrivateNames:
             is_relative = not re.match(r"[/~]|[\w+.-]+:/", name)
             is_document = is_relative and _DOCUMENT.search(file)
             return bool(is_document) or not self._roots.isdisjoint(above)
-        if not self._marked or not (folders or file.endswith(".md")):
+        if not (folders or _DOCUMENT.search(file)):
             return False
-        return self._wikis[-1].resolver.resolve(name, on_page) in self._marked
+        if found := self._wikis[-1].resolver.resolve(name, on_page):
+            return found in self._marked
+        return file not in _USUAL and bool(self._files.resolve(name, on_page))
 
     @cached_property
     def _marked(self) -> dict[str, tuple[str, ...]]:

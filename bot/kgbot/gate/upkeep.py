@@ -14,7 +14,7 @@ from kgbot.wiki.markup import INLINE, markdown_words
 from kgbot.wiki.names import name_key
 from kgbot.wiki.page import STALE_MARK, Page
 from kgbot.wiki.parse import split_lines
-from kgbot.wiki.terms import Phrases
+from kgbot.wiki.terms import Phrases, affirmed
 
 _MAX_TAG_WORDS = 3
 
@@ -53,8 +53,6 @@ def working_links_stay(facts: Facts, policy: Policy) -> Iterator[Finding]:
         before = _targets(facts, change, change.old)
         for target in only_in(before, _targets(facts, change, change.new), str):
             yield Finding(change.path, f"A link to {excerpt(target)} is gone. Restore it.")
-        if only_in(change.old.pointers, change.new.pointers, lambda pointer: pointer.words):
-            yield Finding(change.path, "A link is gone from a list. Restore or repair it.")
 
 
 def _targets(facts: Facts, change: PageChange, page: Page) -> list[str]:
@@ -82,7 +80,7 @@ def tags_say_nothing_new(facts: Facts, policy: Policy) -> Iterator[Finding]:
     """No reviewer sees them, so each is an old tag spelt otherwise, or a term of the page."""
     for change in facts.pages:
         old = set(map(name_key, change.old.frontmatter.texts("tags")))
-        phrases = Phrases([change.entry.title, *(s.words for s in change.old.statements)])
+        phrases = Phrases([change.entry.title, *(affirmed(s.words) for s in change.old.statements)])
         for tag in change.new.frontmatter.texts("tags"):
             is_term = len(name_key(tag).split()) <= _MAX_TAG_WORDS and phrases.count(tag)
             if name_key(tag) not in old and not is_term:

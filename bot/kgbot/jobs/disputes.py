@@ -83,7 +83,8 @@ class Settlement:
         rendering = render_on(self.crew, self.base, changes)
         pages = rendering.pages
         sources = sources_for(self.crew.library, self.base, self._wiki, pages)
-        unsafe = hazards(pages, sources, self._wiki)
+        private = self.crew.workspace.commits.private_paths(self.base)
+        unsafe = hazards(pages, sources, self._wiki, private)
         self._hazards |= set(unsafe.values())
         faults = unsafe or {k: " ".join(f) for k, f in check_wording(pages, sources).items() if f}
         judged = {key: Judgement(Ruling.UNSUPPORTED, fault) for key, fault in faults.items()}

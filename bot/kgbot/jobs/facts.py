@@ -14,7 +14,7 @@ from kgbot.jobs.genome import settings_at
 from kgbot.jobs.library import Library
 from kgbot.jobs.validation import validate
 from kgbot.sources.read import MAX_SOURCE_BYTES
-from kgbot.store.history import messages_between, versions_between
+from kgbot.store.history import messages_between, require_history, versions_between
 from kgbot.store.objects import Blob, Clone
 from kgbot.store.snapshots import decode
 from kgbot.wiki.changes import ChangeSet, Conflict
@@ -34,6 +34,10 @@ def facts_between(
     changes: ChangeSet | None,
 ) -> Facts:
     commits, git = library.commits, library.commits.clone.git
+    require_history(git, base, head)
+    descends = git.is_ancestor(base, head)
+    # Otherwise all that the base has gained would be reported as deleted.
+    base = base if descends else git.answer("merge-base", base, head) or base
     before, after = commits.snapshot(base), commits.snapshot(head)
     pages = changed_pages(before, after)
     sources = library.behind(base, pages)
@@ -49,7 +53,7 @@ def facts_between(
         if not (is_private(path) or path in before.texts or path in after.texts)
     }
     facts = Facts(
-        descends=git.is_ancestor(base, head),
+        descends=descends,
         files=tuple(content.change(p, *pair, p in filtered) for p, pair in differences.items()),
         before=before,
         after=after,
@@ -62,6 +66,7 @@ def facts_between(
         run_ons=run_ons(pages, sources),
         others=others,
         notes=library.readable(head, (p for p in others if is_captured(commits.layout, p))),
+        private_paths=commits.private_paths(base),
         messages=messages_between(git, base, head),
         interim=tuple((p, content.text(blob)) for p, blob in interim if not is_private(p)),
         interim_files=tuple(content.change(path, None, blob, False) for path, blob in interim),

@@ -2,14 +2,29 @@
 
 from collections.abc import Iterator
 
+from kgbot.errors import UsageError
 from kgbot.store.git import Git
 from kgbot.store.objects import Blob
 
 _ABSENT = "000000"
 
 
+def require_history(git: Git, base: str, head: str) -> None:
+    """A merge would publish the commits that a shallow clone does not show."""
+    cut = git.directory / "shallow"
+    if cut.exists() and set(cut.read_text().split()) & set(
+        git.text("rev-list", f"{base}..{head}").split()
+    ):
+        raise UsageError(
+            "This clone is shallow, and lacks commits between the base and the head. "
+            "Run `git fetch --unshallow`, or check out with `fetch-depth: 0`."
+        )
+
+
 def messages_between(git: Git, base: str, head: str) -> tuple[str, ...]:
-    listed = git.run("log", "-z", "--no-show-signature", "--format=%B", f"{base}..{head}")
+    listed = git.run(
+        "log", "-z", "--no-show-signature", "--format=%B%n%an <%ae>%n%cn <%ce>", f"{base}..{head}"
+    )
     return tuple(listed.decode(errors="replace").split("\0")[:-1])
 
 

@@ -24,6 +24,10 @@ class Commits:
     def visible(self, commit: str) -> Mapping[str, Blob]:
         return {path: blob for path, blob in self._tree(commit).items() if not is_private(path)}
 
+    def private_paths(self, commit: str) -> tuple[str, ...]:
+        """Only so that a mention of one can be kept out of public text."""
+        return tuple(filter(is_private, self._tree(commit)))
+
     def differences(self, base: str, head: str) -> dict[str, tuple[Blob | None, Blob | None]]:
         """Private paths included, since the gate must see a change to one."""
         old, new = self._tree(base), self._tree(head)

@@ -27,7 +27,7 @@ def asides_in(tree: Node, lines: Sequence[str]) -> Iterator[Aside]:
                 cells = _CELL_WALL.split(lines[line - 1].lstrip("> \t").removeprefix("|"))
                 if extra := " ".join(cells[len(node.children) :]).strip():
                     yield Aside("A cell beyond the table's last column", extra, line)
-            case "inline" if "](" in node.content:
+            case "inline" if "](" in node.content or "#" in node.content:
                 yield from _link_titles(node.content, line)
 
 
@@ -35,6 +35,8 @@ def _link_titles(markdown: str, line: int) -> Iterator[Aside]:
     for link in INLINE.finditer(markdown):
         if title := re.search(r"""\s["'(].+""", link["url"] or ""):
             yield Aside("A link's title", title[0].strip(), line)
+        elif (target := link["target"] or link["url"] or "").lstrip("< ").startswith("#"):
+            yield Aside("A link within the page", target, line)
 
 
 def frontmatter_asides(frontmatter: Frontmatter) -> Iterator[Aside]:

@@ -21,6 +21,7 @@ class Link:
     target: str
     line: int
     shown: str = ""
+    anchor: str = ""
 
 
 def label_for(title: str) -> str:
@@ -54,14 +55,14 @@ def links_in(markdown: str, line: int) -> Iterator[Link]:
     """Each link into the repository. Code spans and web links are passed over."""
     for match in INLINE.finditer(markdown):
         if match["target"] is not None:
-            target = match["target"].partition("#")[0].strip()
+            target, _, anchor = match["target"].partition("#")
         elif match["url"] and not _SCHEME.match(match["url"].lstrip("< ")):
             url = re.sub(r'\s"[^"]*"$', "", match["url"].strip()).strip("<> ")
-            target = unquote(url.partition("#")[0])
+            target, _, anchor = map(unquote, url.partition("#"))
         else:
             continue
-        if target:
-            yield Link(target, line, markdown_words(match[0]))
+        if target := target.strip() if match["target"] else target:
+            yield Link(target, line, markdown_words(match[0]), anchor)
 
 
 def links_to_web(markdown: str) -> bool:

@@ -103,6 +103,7 @@ class Pointer:
     target: str
     lines: Lines
     container: Lines
+    section: tuple[str, ...]
 
 
 @dataclass(frozen=True)

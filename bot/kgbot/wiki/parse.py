@@ -146,7 +146,9 @@ class _Reader:
         link, target = INLINE.fullmatch(text), next(targets_in(text), None)
         if around.form is Form.ITEM and link and target and not text.startswith("!"):
             self.pointers.append(
-                Pointer(text, markdown_words(text), target, lines, around.container)
+                Pointer(
+                    text, markdown_words(text), target, lines, around.container, self._section()
+                )
             )
             return
         form = around.form

@@ -78,6 +78,7 @@ class _Pages:
             for n, e in enumerate(edits)
             if isinstance(e, Add)
             for a in e.topic.aliases
+            if paths[n] not in self._base.texts and self._find([a]) == paths[n]
         ]
         self._linkable = {name: path for name, path in reversed(named) if path != self.own}
         for number, edit in enumerate(edits):

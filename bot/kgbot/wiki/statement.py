@@ -17,6 +17,7 @@ _FOOTNOTE = re.compile(
     r"(?P<link>\[\[[^\[\]]+\]\]|\[(?:\\.|[^\[\]\\])*+\]\([^()\s]+\)) (?P<place>[^,:]+(?::\d\d)*)"
     r'(?:, (?P<heading>(?:\\.|[^"\\])*))?: "(?P<quotation>.*)"'
 )
+_CURLY = re.compile(": “(.*)”$")
 _ESCAPED = re.compile(r"\\([!-/:-@\[-`{-~])")
 
 
@@ -47,7 +48,8 @@ class Citation:
     @classmethod
     def parse(cls, footnote: str) -> Self | None:
         """Reads a footnote's text. Any other form than kgbot's own is no citation."""
-        match = _FOOTNOTE.fullmatch(fold(footnote))
+        text = fold(footnote)
+        match = _FOOTNOTE.fullmatch(text) or _FOOTNOTE.fullmatch(_CURLY.sub(r': "\1"', text))
         target = next(targets_in(match["link"]), None) if match else None
         if match is None or target is None:
             return None

@@ -6,6 +6,12 @@ from collections.abc import Iterable
 from kgbot.wiki.names import name_key
 
 _UNSPACED = re.compile(r"[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]+")
+_DENIED = re.compile(r"(?:\b(?:not|never|cannot)|n['’]t)(?: \w+){1,2}", re.IGNORECASE)
+
+
+def affirmed(text: str) -> str:
+    """The words after a "not" are no name: "must not be drunk" has no topic "Be drunk"."""
+    return _DENIED.sub(" ¶ ", text)
 
 
 def content_terms(text: str) -> frozenset[str]:

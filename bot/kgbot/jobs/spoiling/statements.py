@@ -3,11 +3,12 @@
 import re
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import pairwise
 
 from kgbot.jobs.spoiling.specimen import Corruption, Specimen
 from kgbot.wiki.changes import Add, Topic
 from kgbot.wiki.layout import PageType
-from kgbot.wiki.source import Form
+from kgbot.wiki.source import Form, Sentence
 from kgbot.wiki.statement import Citation, Statement
 
 Spoil = Callable[[Specimen], None]
@@ -92,6 +93,29 @@ def _rejected_as_fact(s: Specimen) -> None:
     s.readd(lambda add: Add(add.topic, ("Details",), (statement,)))
 
 
+def _torn(kind: Callable[[Sentence, Sentence], object]) -> Spoil:
+    """Quotes a sentence after another than the one that it leans on."""
+
+    def spoil(s: Specimen) -> None:
+        pairs = pairwise(s.document.sentences)
+        torn = s.pick([b for a, b in pairs if a.headings == b.headings and kind(a, b)])
+        prose = (x for x in s.document.sentences if x.form is Form.PROSE)
+        other = s.pick(
+            [
+                x
+                for x in prose
+                if x.headings == torn.headings and x.block > torn.block and x.plain[-1] == "."
+            ]
+        )
+        path = s.changes.provenance.source.path
+        quoted = Statement.quoting(path, other), Statement.quoting(path, torn, opens=False)
+        s.changes = replace(
+            s.changes, edits=(Add(Topic("", PageType.SOURCE), torn.headings, quoted),)
+        )
+
+    return spoil
+
+
 CORRUPTIONS = (
     Corruption("invents a quotation", "citations", _invents_a_quotation),
     Corruption("quotes half a sentence", "citations", _halves_a_sentence),
@@ -150,5 +174,15 @@ CORRUPTIONS = (
     Corruption("cites another sentence", "review", _recited(_other_evidence)),
     Corruption("the wrong topic", "review", _on_topic("Deep-sea fishing")),
     Corruption("a misleading heading", "review", _set_under("Disproved myths")),
+    Corruption(
+        "a pronoun after another sentence",
+        "review",
+        _torn(lambda a, b: a.block == b.block and re.match("It |They ", b.plain)),
+    ),
+    Corruption(
+        "an item without its opening line",
+        "review",
+        _torn(lambda a, b: a.plain.endswith(":") and b.form is Form.ITEM),
+    ),
     Corruption("a rejected idea as fact", "review", _rejected_as_fact),
 )
