@@ -17,6 +17,23 @@ _END = re.compile(
 )
 _NEXT = re.compile(rf"\s++[\"'‘“„«¿¡(\[{OPENER}]*+(\w{{1,20}}|\S)")
 _LAST_WORD = re.compile(rf"[\w.'’{WORD}-]*+")
+_GLUED_NUMBER = re.compile(r"\d:\d+$")
+_LIST_NUMBER = re.compile(rf"(?<![^\s{OPENER}])(\d\d?)\.{CLOSER}*+\s")
+_NEVER_SHORTENED = re.compile(r"(?:\d:\d+|[%)\]]|(?<![\d.])\d+\.\d+\.\d{1,3}|\bv\d[\d.]*)$")
+_UNIT_OR_LETTER = re.compile(
+    r"(?:\d\s?(?:[ghlmst]|ms|hr|min|sec)"
+    r"|\b(?:at|by|to|from|until|till|before|after|and|or|is|was)\s\d[\d:.]*\s?[ap]\.m"
+    r"|(?<![\w.])(?!(?:1\d|20)\d\d\s)\d[\d.,]*(?<!,)\s[ABCFKLNVW]"
+    r"|[°/&][A-Za-z]"
+    r"|\b(?i:annex|appendix|block|building|category|class|column|drive|gate|grade|group|hepatitis"
+    r"|level|model|option|part|phase|plan|room|row|section|series|size|type|vitamin|zone)\s[A-Z])$"
+)
+_ZONE_OR_DAY = re.compile(
+    r"(?:[A-Z]{2,4}|[A-Z][a-z]+day|Eastern|Central|Mountain|Pacific|(?:[A-Z]\w+ ){1,3}[Tt]ime)\b"
+    r"|(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*\.? \d"
+)
+_STREET = re.compile(r"(?:[A-Z]\w+ ){1,3}(?:St|Street|Ave|Avenue|Rd|Road|Blvd|Boulevard|Drive)\b")
+_GOES_ON = {"a.m": _ZONE_OR_DAY, "p.m": _ZONE_OR_DAY, "n": _STREET, "w": _STREET}
 _TEXT = re.compile(r"\S")
 _BRACKET = re.compile(r"[()\[\]\"“”„«»「」『』（）]")
 _OPENED_BY = {")": "(", "]": "[", "”": "“„", "“": "„", "»": "«", "«": "»", '"': '"'}
@@ -36,11 +53,11 @@ def _words(text: str) -> frozenset[str]:
 
 _NEVER_LAST = _words(
     "e.g i.e eg ie cf vs viz a.k.a aka w.r.t dr mr mrs ms prof rev hon messrs mme mlle sra dra"
-    " approx incl excl esp z.b d.h u.a bzw vgl ggf bspw evtl inkl sog zzgl p.ej т.е напр"
+    " incl excl esp z.b d.h u.a bzw vgl ggf bspw evtl inkl sog zzgl p.ej т.е напр"
 )
 _SELDOM_LAST = _words(
     "etc al inc ltd co corp jr sr st mt dept univ assoc est resp misc ca usw ph.d govt ave blvd"
-    " gen col lt sgt capt sen gov ed eds hr fr ibid др см ул стр руб тыс млн"
+    " approx gen col lt sgt capt sen gov ed eds hr fr ibid др см ул стр руб тыс млн"
 )
 _BEFORE_NUMBER = _words(
     "no nos nr fig figs eq eqs sec sect ch chap vol vols pp art para ref ver ext tel max min op"
@@ -49,6 +66,9 @@ _BEFORE_NUMBER = _words(
 _OFTEN_FIRST = _words(
     "The This That These Those It Its There They We You He She If In When While However But For"
     " An As Such Each All Some Then Thus Also To Note Der Die Das Es Wir"
+    " A I His Her Our My Your Their And Or So Yet Do Never Always Not Nobody Nothing Everyone"
+    " On At By With From After Before Since Because Although Both Most Many Any Every Only Now"
+    " Here Today Yesterday Later Please See Use What Which Who Why How Where Otherwise Instead"
 )
 _BEFORE_ORDINAL = _words("am im vom zum zur beim der die das dem den des ab bis seit")
 _MONTHS = _words("Januar Februar März Mai Juni Juli Oktober Dezember")
@@ -91,24 +111,48 @@ def _is_end(mask: str, match: re.Match[str]) -> bool:
             following == WORD and (closers or stop[-1] in ".…")
         )
     behind = mask[max(0, match.start() - 40) : match.start()].replace(CLOSER, "")
+    behind = behind.replace(OPENER, "")
     last = _LAST_WORD.match(behind[::-1])
-    word = last[0][::-1].lstrip("'").lower() if last else ""
-    earlier = behind[: len(behind) - len(word)].replace(OPENER, "").lower().split()
+    written = last[0][::-1].lstrip("'") if last else ""
+    word, earlier = written.lower(), behind[: len(behind) - len(written)]
+    is_initial = len(following) == 1 and mask.startswith(".", ahead.end())
+    is_capital = following != following.lower() and not is_initial
+    opens = is_capital and following in _OFTEN_FIRST
+    if is_capital and _is_no_abbreviation(behind, written, following):
+        goes_on = _GOES_ON.get(word.lstrip("0123456789"))
+        return opens or not (goes_on and goes_on.match(mask, ahead.start(1)))
     if word in _NEVER_LAST:
         return False
     if word in _SELDOM_LAST or _is_initials(word):
-        return following in _OFTEN_FIRST
+        return opens or (word in ("etc", "usw") and is_capital and not closers)
     if word in _BEFORE_NUMBER and not (following.istitle() and following.isalpha()):
         return False
-    if word.isdigit() and len(word) <= 2:
-        before = earlier[-1] if earlier else ":"
-        enumerates = before[-1] in ":;." and before[:-1] not in _BEFORE_NUMBER
-        if enumerates or before in _BEFORE_ORDINAL or following in _MONTHS:
+    if word.isdigit() and len(word) <= 2 and not _GLUED_NUMBER.search(behind):
+        before = (earlier.lower().split() or ["."])[-1]
+        if _enumerates(mask, match.start(), int(word) if word.isdecimal() else 0, before):
             return False
-    if following[0].islower():
+        if (before in _BEFORE_ORDINAL and not opens) or following in _MONTHS:
+            return False
+    if following.islower():
         # Names such as pip start sentences too; a short word may be an unknown abbreviation.
-        return len(word) >= 5 and not closers and (word.isalpha() or WORD in word)
+        is_word = len(word) >= 5 and (word.isalpha() or WORD in word)
+        return not closers and (is_word or bool(_NEVER_SHORTENED.search(behind)))
     return True
+
+
+def _is_no_abbreviation(behind: str, written: str, following: str) -> bool:
+    """It only looks like one: "5 m", "30 ms", "km/h", "plan B", "9:00 EST"."""
+    is_acronym = len(written) > 1 and written.isalpha() and written.isupper()
+    return (is_acronym and not following.isupper()) or bool(_UNIT_OR_LETTER.search(behind))
+
+
+def _enumerates(mask: str, at: int, number: int, before: str) -> bool:
+    """ "Steps: 1." does if a "2." is near, and "Rooms: 3." does not."""
+    if before[-1] == ".":
+        return before[:-1] not in _BEFORE_NUMBER
+    near = _LIST_NUMBER.findall(mask, max(0, at - MAX_ENCLOSURE), at + MAX_ENCLOSURE)
+    is_listed = str(number - 1) in near or (number == 1 and "2" in near)
+    return before[-1] in ":;" and is_listed
 
 
 def _is_initials(word: str) -> bool:
