@@ -13,7 +13,7 @@ from kgbot.wiki.layout import PageType
 from kgbot.wiki.quoting import Sources
 from kgbot.wiki.render import render
 from tests.evidence.conflict_pairs import COMPATIBLE, CONFLICTS
-from tests.support.wiki import EMPTY, TODAY, Filed, with_files
+from tests.support.wiki import EMPTY, TODAY, Filed, edited, with_files
 
 
 def note(text, path, keys=""):
@@ -111,6 +111,94 @@ def test_a_source_that_supersedes_another_updates_it(old_keys, new_keys, opening
     assert clash(last_claim(wiki_of(new), old, new)) is None
 
 
+MODEL = "\norigin: model"
+THREE, THIRTY = "The boiler pressure is 3 bar.", "The boiler pressure is 30 bar."
+
+
+@pytest.mark.parametrize("origin", ["", "\norigin: user", MODEL])
+@pytest.mark.parametrize(
+    ("old_keys", "new_keys", "old_text", "new_text"),
+    [
+        ("", "supersedes: old.md", THREE, THIRTY),
+        ("", "", THREE, f"This note supersedes old.md.\n\n{THIRTY}"),
+        ("superseded_by: new.md", "", THREE, THIRTY),
+        ("status: Superseded", "", THREE, THIRTY),
+        (JANUARY, MARCH, THREE, THIRTY),
+        ("", "", f"{THREE[:-1]} as of May 2025.", f"{THIRTY[:-1]} as of June 2025."),
+    ],
+)
+def test_a_models_word_displaces_only_a_models(origin, old_keys, new_keys, old_text, new_text):
+    old = note(old_text, "raw/old.md", old_keys + origin)
+    new = note(new_text, "raw/new.md", new_keys + MODEL)
+    later, earlier = last_claim(wiki_of(old), new, old), last_claim(wiki_of(new), old, new)
+    if origin == MODEL:
+        assert clash(later).outdates and clash(earlier) is None
+    else:
+        assert clash(later).ruling is clash(earlier).ruling is Ruling.CONTRADICTS
+
+
+def test_a_document_updates_a_models_word_until_a_person_makes_it_theirs():
+    assert outcome(THIRTY, THREE, JANUARY + MODEL, MARCH) == "update"
+    wiki = wiki_of(note(THREE, "raw/old.md", JANUARY + MODEL))
+    wiki = edited(wiki, "wiki/sources/old.md", "3 bar.[^", "4 bar.[^")
+    claim = last_claim(wiki, note(THIRTY, "raw/new.md", MARCH + MODEL))
+    assert clash(claim).ruling is Ruling.CONTRADICTS
+
+
+def test_a_model_may_repeat_the_current_value_but_neither_revives_nor_confirms_another():
+    old, keys = note(THREE, "raw/a.md", JANUARY), "date: 2026-06-01" + MODEL
+    wiki = wiki_of(old, note(THIRTY, "raw/b.md", MARCH))
+    assert clash(last_claim(wiki, note(THIRTY, "raw/c.md", keys))) is None
+    assert clash(last_claim(wiki, note(THREE, "raw/c.md", keys))).ruling is Ruling.CONTRADICTS
+    wiki = wiki_of(old, note(THIRTY, "raw/b.md", MARCH + MODEL))
+    assert clash(last_claim(wiki, note(THIRTY, "raw/c.md"))).ruling is Ruling.CONTRADICTS
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "The long run on Sunday was {} km.",
+        "The long run on Sunday is {} km.",
+        "Sunday's long run was {} km.",
+        "The long run is {} km today.",
+        "The long run this week is {} km.",
+        "The long run last night was {} km.",
+        "The long run was {} km two days ago.",
+        "The club fee this month is ${}.",
+        "Yesterday the swim was 2 km, and the long run was {} km.",
+        "## Sunday\n\nThe long run was {} km.",
+        "## This week\n\nThe long run is {} km.",
+    ],
+)
+def test_a_relative_time_in_sources_of_two_dates_is_two_occasions(text):
+    pair = text.format(14), text.format(16)
+    assert outcome(*pair, JANUARY, MARCH) is outcome(*pair, MARCH, JANUARY) is None
+    assert outcome(*pair, MARCH, MARCH) == outcome(*pair, "", MARCH) == "contradicts"
+    assert outcome(*pair, JANUARY, f"{MARCH}\nsupersedes: old.md") == "update"
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("The club run on Sundays is {} km.", "update"),
+        ("The club run is {} km every Sunday.", "update"),
+        ("The club fee this year is ${}.", "update"),
+        ("The last week of the race was {} km.", "contradicts"),
+        ("The bridge is {} m long, and it is closed today.", "contradicts"),
+        ("Today the bridge is a ruin, but it opened in 19{}.", "contradicts"),
+    ],
+)
+def test_a_habit_another_clause_or_the_same_year_is_no_other_occasion(text, expected):
+    assert outcome(text.format(14), text.format(16), JANUARY, MARCH) == expected
+
+
+def test_a_reviewer_cannot_make_an_update_of_another_occasion():
+    old = note("The club's guest today is Anna.", "raw/old.md", JANUARY)
+    claim = last_claim(wiki_of(old), note("The club's guest today is Boris.", "raw/b.md", MARCH))
+    found = borne_out(claim, Judgement(Ruling.SUPPORTED, outdates=claim.neighbours[0].key))
+    assert found == Judgement(Ruling.SUPPORTED)
+
+
 def test_superseding_some_other_source_settles_nothing():
     pair = "The bridge opened in 1932.", "The bridge opened in 1934."
     assert outcome(*pair, new_keys="supersedes: ferry.md") == "contradicts"
@@ -122,6 +210,8 @@ def test_superseding_some_other_source_settles_nothing():
         ((JANUARY, MARCH), Ruling.SUPPORTED, True),
         ((MARCH, JANUARY), Ruling.SUPPORTED, False),
         (("", ""), Ruling.CONTRADICTS, False),
+        ((JANUARY, MARCH + MODEL), Ruling.CONTRADICTS, False),
+        ((MARCH + MODEL, JANUARY), Ruling.CONTRADICTS, False),
     ],
 )
 def test_a_models_update_counts_only_if_the_dates_bear_it_out(dates, ruling, outdates):

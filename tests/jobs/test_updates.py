@@ -42,6 +42,14 @@ def test_a_superseded_value_is_history_and_what_still_holds_stays(genome):
     assert "200 litres" in history
 
 
+def test_a_captured_note_moves_nothing_into_the_history(genome):
+    note = f"---\nsupersedes: 1.md\n---\n{JUNE}"
+    genome.commit({"raw/1.md": JANUARY, "raw/captured/2.md": note})
+    assert len(genome.run().json["conflicts"]) == 1
+    current, history = parts(genome, QUILL)
+    assert "$40" in current and "$45" not in genome.wiki() and not history
+
+
 def test_a_statement_that_a_person_corrected_is_never_moved(genome):
     genome.commit({"raw/1.md": JANUARY})
     genome.run()

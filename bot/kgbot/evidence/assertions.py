@@ -8,6 +8,7 @@ from itertools import pairwise
 from kgbot.evidence import grammar, lexicon
 from kgbot.evidence.grammar import folded
 from kgbot.evidence.lexicon import ARTICLES, PREPOSITIONS, meaning
+from kgbot.evidence.occasions import Span, relative_span
 from kgbot.evidence.values import COUNT, DATE, VERSION, Piece, Value, pieces
 from kgbot.evidence.words import AUXILIARIES, FUNCTION_WORDS, stem
 
@@ -39,10 +40,17 @@ class Assertion:
     as_of: Value | None
     is_one_of_many: bool
     """Whether it tells of "an earthquake" or "a novel", which need not be another's."""
+    span: Span = Span.NONE
+    """Of the "yesterday" or "this year" to which it is tied."""
 
     @property
     def about(self) -> frozenset[str]:
         return frozenset(map(meaning, self.subject))
+
+    @property
+    def names_its_year(self) -> bool:
+        values = (self.as_of, *(value for value, _ in self.values))
+        return any(day.year for value in values if value for day in value.days)
 
 
 @lru_cache(maxsize=16384)
@@ -57,6 +65,7 @@ def assertions(sentence: str, antecedent: tuple[str, ...] = ()) -> tuple[Asserti
     found, condition = grammar.without_condition(found)
     terms = {p.text if isinstance(p, Value) else meaning(p) for p in condition} - ARTICLES - {"."}
     read: list[Assertion] = []
+    opening = " ".join(map(folded, found[:2]))
     for clause in grammar.clauses(found):
         first = folded(clause[0]) if clause else ""
         if first in lexicon.PRONOUNS or first == "its":
@@ -64,7 +73,11 @@ def assertions(sentence: str, antecedent: tuple[str, ...] = ()) -> tuple[Asserti
         elif read and grammar.starts_with_verb(clause):
             clause = ["the", *antecedent, *clause] if antecedent else []
         if clause and first not in lexicon.POINTERS and not _is_diary(clause):
-            read.append(_read(clause, as_of))
+            one = _read(clause, as_of)
+            # In "Today the run was 5 km and the swim was 1 km", both were today.
+            words = " ".join(p.text if isinstance(p, Value) else p for p in clause)
+            span = max(relative_span(text, is_past=one.is_past) for text in (opening, words))
+            read.append(replace(one, span=span))
             antecedent = read[-1].subject
     return tuple(replace(a, marks=a.marks | terms) for a in read if a.words)
 

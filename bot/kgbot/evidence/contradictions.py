@@ -6,12 +6,13 @@ from dataclasses import astuple, replace
 from enum import Enum, auto
 
 from kgbot.evidence.claims import Claim, Neighbour
-from kgbot.evidence.disagreement import Comparison, compare, date_in_title
+from kgbot.evidence.disagreement import Comparison, compare, date_in_title, span_of
 from kgbot.evidence.lexicon import ASIDES
 from kgbot.evidence.values import Value
 from kgbot.evidence.words import stem
 from kgbot.gate.decision import excerpt
 from kgbot.gate.verdict import Judgement, Ruling
+from kgbot.wiki.provenance import BY_MODEL
 from kgbot.wiki.source import Form
 
 
@@ -42,28 +43,65 @@ def relations(claim: Claim) -> Iterator[tuple[Neighbour, Relation, Comparison]]:
     said = claim.said
     others = [n for n in claim.neighbours if not _is_disowned(n.status)]
     compared = [(other, compare(said, other.said)) for other in others]
-    # What the wiki says already opens no new conflict, whatever an older source's page has.
-    known = {c.ours for _, found in compared for c in found if c.difference is None}
+    agreeing = [(n, c.ours) for n, found in compared for c in found if c.difference is None]
     for neighbour, found in compared:
         for comparison in (c for c in found if c.difference):
             relation = order(claim, neighbour, comparison)
-            if relation is not Relation.CONFLICT or comparison.ours not in known:
+            allies = (ally for ally, clause in agreeing if clause == comparison.ours)
+            is_known = any(_vouches(ally, claim, neighbour) for ally in allies)
+            if relation and not (relation is Relation.CONFLICT and is_known):
                 yield neighbour, relation, comparison
 
 
-def order(claim: Claim, neighbour: Neighbour, comparison: Comparison | None = None) -> Relation:
-    """What supersession and dates bear out. With no `comparison`, a model says that it changes."""
+def order(
+    claim: Claim, neighbour: Neighbour, comparison: Comparison | None = None
+) -> Relation | None:
+    """`None` if they tell of two occasions. With no `comparison`, a model says that it changes.
+
+    A model chooses its note's date and keys itself, so they win only against another model's.
+    """
+    relation = _as_sources_have_it(claim, neighbour, comparison)
+    ours, theirs = _is_models(claim), BY_MODEL in neighbour.status
+    if ours != theirs and relation is (Relation.NEWER if ours else Relation.OLDER):
+        return Relation.CONFLICT
+    return relation
+
+
+def _as_sources_have_it(
+    claim: Claim, neighbour: Neighbour, comparison: Comparison | None
+) -> Relation | None:
     if neighbour.is_superseded != neighbour.supersedes:
         return Relation.NEWER if neighbour.is_superseded else Relation.OLDER
     as_of = comparison.as_of if comparison else (None, None)
     ours = _when(as_of[0], claim.quotations[0].date, claim.said.title)
     theirs = _when(as_of[1], neighbour.date, neighbour.source)
-    for our_part, their_part in zip(ours, theirs, strict=False):
-        if not (our_part and their_part) or (comparison and not comparison.can_change):
+    span = comparison.span if comparison else max(map(span_of, (claim.said, neighbour.said)))
+    for part, (our_part, their_part) in enumerate(zip(ours, theirs, strict=False)):
+        if not (our_part and their_part):
             break
-        if our_part != their_part:
-            return Relation.NEWER if our_part > their_part else Relation.OLDER
+        if our_part == their_part:
+            continue
+        if part < span:
+            return None
+        if comparison and not comparison.can_change:
+            break
+        return Relation.NEWER if our_part > their_part else Relation.OLDER
     return Relation.CONFLICT
+
+
+def _vouches(ally: Neighbour, claim: Claim, rival: Neighbour) -> bool:
+    """What the wiki says already opens no new conflict, whatever an older source's page has.
+
+    But a model's word confirms nothing, and does not bring back a value that has been replaced.
+    """
+    if BY_MODEL in rival.status:
+        return True
+    is_replaced = not ally.setting.topic and (bool(rival.setting.topic) or rival.date > ally.date)
+    return BY_MODEL not in ally.status and not (_is_models(claim) and is_replaced)
+
+
+def _is_models(claim: Claim) -> bool:
+    return any(BY_MODEL in quotation.source for quotation in claim.quotations)
 
 
 def borne_out(claim: Claim, judgement: Judgement) -> Judgement:
@@ -77,7 +115,7 @@ def borne_out(claim: Claim, judgement: Judgement) -> Judgement:
     match next(seen, None) or order(claim, neighbour):
         case Relation.CONFLICT:
             return _contradiction(neighbour)
-        case Relation.OLDER:
+        case Relation.OLDER | None:
             return replace(judgement, outdates="")
         case Relation.NEWER:
             return judgement

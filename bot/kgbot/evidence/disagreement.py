@@ -8,6 +8,7 @@ from kgbot.evidence import lexicon
 from kgbot.evidence.assertions import Assertion, assertions, paired
 from kgbot.evidence.dates import Day, split_dates
 from kgbot.evidence.lexicon import meaning
+from kgbot.evidence.occasions import Span, relative_span
 from kgbot.evidence.values import DATE, Value
 from kgbot.evidence.words import FUNCTION_WORDS, normalise, stem, tokenise
 from kgbot.wiki.statement import opens_list
@@ -44,6 +45,8 @@ class Comparison:
     can_change: bool = False
     """Whether both can have been true, each in its time."""
     as_of: tuple[Value | None, Value | None] = (None, None)
+    span: Span = Span.NONE
+    """Of the "yesterday" or "this year" to which either is tied."""
 
 
 def compare(ours: Said, theirs: Said) -> list[Comparison]:
@@ -54,13 +57,17 @@ def compare(ours: Said, theirs: Said) -> list[Comparison]:
     for a, b in (_aligned(*pair) for pair in pairs):
         comparison = _same_words(a, b, ours, theirs) and _compare_values(a, b)
         if comparison and _same_thing(a, b, ours, theirs):
-            found.append(comparison)
+            found.append(replace(comparison, span=max(_span(a, ours), _span(b, theirs))))
     return found
 
 
 def may_disagree(said: Said) -> bool:
     """Whether it asserts a value, which is far cheaper to tell than with what it disagrees."""
     return any(assertion.values for assertion in _asserted(said))
+
+
+def span_of(said: Said) -> Span:
+    return max((_span(assertion, said) for assertion in _asserted(said)), default=Span.NONE)
 
 
 def search_terms(said: Said) -> frozenset[str]:
@@ -84,6 +91,13 @@ def _asserted(said: Said) -> tuple[Assertion, ...]:
     if around & lexicon.ASIDES or is_introduced:
         return ()
     return assertions(said.text, _antecedent(said))
+
+
+def _span(assertion: Assertion, said: Said) -> Span:
+    """A heading or the line that opens a list can give the time too."""
+    around = f"{said.heading} / {said.lead_in if opens_list(said.lead_in) else ''}"
+    span = assertion.span or relative_span(around, is_past=assertion.is_past)
+    return Span.NONE if assertion.names_its_year else span
 
 
 def _antecedent(said: Said) -> tuple[str, ...]:

@@ -13,7 +13,7 @@ from kgbot.wiki.history import is_history
 from kgbot.wiki.layout import CONFLICT
 from kgbot.wiki.page import Written
 from kgbot.wiki.parse import parse_page
-from kgbot.wiki.provenance import source_line
+from kgbot.wiki.provenance import BY_MODEL, is_models, source_line
 from kgbot.wiki.snapshot import Entry, Snapshot, entry_of
 from kgbot.wiki.source import HEADING_JOINT, Form
 
@@ -85,9 +85,17 @@ def find_existing(wiki: Snapshot, key: str) -> Existing | None:
 
 
 def source_of(wiki: Snapshot, existing: Existing) -> Entry | None:
-    """The public page of the source that it cites first."""
-    cited = (wiki.source_pages.get(c.path) for c in existing.statement.citations[:1])
-    return next((entry for entry in cited if entry and not entry.private), None)
+    """The public page of the first source that it cites, a model's last.
+
+    The status of a model's says so. Once a person has corrected the statement, it is their word.
+    """
+    cited = (wiki.source_pages.get(c.path) for c in existing.statement.citations)
+    public = [entry for entry in cited if entry and not entry.private]
+    if other := next((entry for entry in public if not is_models(wiki, entry)), None):
+        return other
+    if not (public and existing.statement.is_bots):
+        return None
+    return replace(public[0], source_status=f"{public[0].source_status} {BY_MODEL}".strip())
 
 
 def said_in(wiki: Snapshot, existing: Existing) -> Said:

@@ -1,5 +1,7 @@
 """How a source is named on pages: its keys, the line under its title, and credits."""
 
+from functools import lru_cache
+
 from kgbot.wiki.changes import Provenance
 from kgbot.wiki.frontmatter import Frontmatter, read_frontmatter
 from kgbot.wiki.layout import Layout
@@ -10,6 +12,8 @@ from kgbot.wiki.source import Document, Origin, Source
 from kgbot.wiki.statement import standing
 
 KEYS = ("source_id", "source_path", "source_hash", "source_date", "source_status", "source_origin")
+BY_MODEL = standing("", Origin.MODEL).strip(" ()")
+"""The words by which a credit marks a model's source."""
 
 
 def source_keys(provenance: Provenance) -> dict[str, str]:
@@ -20,10 +24,19 @@ def source_keys(provenance: Provenance) -> dict[str, str]:
 
 def recorded_provenance(wiki: Snapshot, page: Entry) -> Provenance:
     """As a source's page has it, which gives the title in place of any shorter name."""
-    said = read_frontmatter(wiki.texts[page.path]).text("source_origin")
-    origin = next((origin for origin in Origin if origin == said), Origin.DOCUMENT)
+    origin = _origin_in(wiki.texts[page.path])
     source = Source(page.source_id, page.source_path, page.source_hash, wiki.sensitivity)
     return Provenance(source, page.title, page.title, page.source_date, page.source_status, origin)
+
+
+def is_models(wiki: Snapshot, page: Entry) -> bool:
+    return _origin_in(wiki.texts[page.path]) is Origin.MODEL
+
+
+@lru_cache(maxsize=4096)
+def _origin_in(text: str) -> Origin:
+    said = read_frontmatter(text).text("source_origin")
+    return next((origin for origin in Origin if origin == said), Origin.DOCUMENT)
 
 
 def source_line(frontmatter: Frontmatter, on_page: str) -> str:
