@@ -1,10 +1,11 @@
-"""A reviewer's rates on the half of a set that it was tuned on, and on the half that was held out.
+"""A reviewer's rates on two halves of a set: one to tune it on, and one to check it with.
 
     kgbot eval claims FILE --reviewer entailment --json > result.json
     python benchmarks/claim_halves.py FILE result.json
 
 Sources are put in order of their hashes and dealt out in turn, so the claims about one source stay
-together.
+together. The shipped entailment reviewer was tuned on the first halves, and then made stricter
+after the second had been seen, so neither is unseen for it.
 """
 
 import argparse
@@ -22,8 +23,8 @@ def halves(claims: Sequence[LabelledClaim]) -> dict[str, Sequence[LabelledClaim]
     hashes = {claim.source: sha256("\n".join(claim.source).encode()).digest() for claim in claims}
     tuning = set(sorted(hashes, key=hashes.__getitem__)[::2])
     return {
-        "tuning": [claim for claim in claims if claim.source in tuning],
-        "held out": [claim for claim in claims if claim.source not in tuning],
+        "first": [claim for claim in claims if claim.source in tuning],
+        "second": [claim for claim in claims if claim.source not in tuning],
         "whole": claims,
     }
 

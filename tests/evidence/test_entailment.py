@@ -27,8 +27,8 @@ def shown(one):
     ("scores", "reason"),
     [
         (Scores(1.0, 0.0, 0.0), ""),
-        (Scores(0.81, 0.19, 0.0), ""),
-        (Scores(0.79, 0.21, 0.0), "do not clearly say"),
+        (Scores(0.71, 0.29, 0.0), ""),
+        (Scores(0.69, 0.31, 0.0), "do not clearly say"),
         (Scores(0.98, 0.0, 0.02), "do not clearly say"),
         (Scores(0.0, 0.1, 0.9), "say otherwise"),
         (Scores(float("nan"), 0.0, 0.0), "do not clearly say"),
@@ -50,6 +50,17 @@ def test_new_words_need_a_surer_model_and_new_names_most_of_all():
     assert same.score > word.score > name.score
     assert same.holds and not word.holds
     assert judged(claim("The pump raises water to the higher beds.", PUMP), SURE).holds
+
+
+def test_a_term_that_the_source_capitalises_may_not_be_renamed():
+    def answer(ours, theirs):
+        rest = "records the water that the pump lifts to the beds."
+        return judged(claim(f"The {ours} {rest}", f"Our {theirs} {rest}"))
+
+    assert "Smart Meter" in answer("clever meter", "Smart Meter").reason
+    assert "Smart Meter" in answer("smart gauge", "Smart Meter").reason
+    assert answer("smart meter", "Smart Meter").holds and answer("meter", "Smart Meter").holds
+    assert answer("clever meter", "smart meter").holds
 
 
 def test_answers_keep_the_order_of_the_claims_when_some_are_not_scored():

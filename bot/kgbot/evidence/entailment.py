@@ -1,23 +1,25 @@
 """Whether a statement's quotations bear it out, by the word of an entailment model.
 
-The constants were chosen for the default model, on the tuning halves of benchmarks/claim_halves.py.
+The constants were chosen for the default model, on the sets that docs/error-rates.md describes.
 """
 
 import math
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise, product
 
 from kgbot.evidence.claims import Claim, Quotation
 from kgbot.evidence.finding import terms
 from kgbot.evidence.legibility import legible
-from kgbot.evidence.words import content, normalise, tokenise, uncontract
+from kgbot.evidence.words import Token, content, normalise, stem, tokenise, uncontract
+from kgbot.gate.decision import excerpt
 from kgbot.models.entailment import UNREAD, Entailer, Pair, Scores
 from kgbot.wiki.source import Form
 
-THRESHOLD = 0.8
+THRESHOLD = 0.7
 MOST_CONTRADICTION = 0.01
-_NEW_WORDS = 8
+_NEW_WORDS = 12
 """How far the log-odds fall for a statement of wholly new words. The model tends to overlook one
 added detail in a sentence that is otherwise supported."""
 _NAME_WEIGHT = 3
@@ -98,6 +100,8 @@ def _answer(pair: Pair, scores: Scores) -> Entailment:
     weight = scores.entailment * math.exp(-_NEW_WORDS * _share_of_new_words(*pair))
     score = weight / (weight + 1 - scores.entailment)
     if score >= THRESHOLD and scores.contradiction <= MOST_CONTRADICTION:
+        if term := _renamed_term(*pair):
+            return Entailment(False, score, f"The quotations call it {excerpt(term)}. Keep that.")
         return Entailment(True, score)
     if scores.contradiction > max(scores.entailment, scores.neutral):
         return Entailment(False, score, "The quotations seem to say otherwise.")
@@ -106,7 +110,7 @@ def _answer(pair: Pair, scores: Scores) -> Entailment:
 
 
 def _share_of_new_words(premise: str, hypothesis: str) -> float:
-    quoted = {_root(term) for term in terms(premise)}
+    quoted = _roots(premise)
     new = total = 0
     for token in tokenise(uncontract(normalise(hypothesis))):
         is_name = token.is_figure or (token.text[0].isupper() and token.start > 0)
@@ -115,6 +119,28 @@ def _share_of_new_words(premise: str, hypothesis: str) -> float:
             total += weight
             new += weight * (_root(term) not in quoted)
     return new / total if total else 0.0
+
+
+def _renamed_term(premise: str, hypothesis: str) -> str:
+    """To the model "Smart Meter" and "clever meter" are one, though only the first is a name."""
+    quoted, said = _roots(premise), _roots(hypothesis)
+    named = [words for words in _word_pairs(premise) if all(w.text.istitle() for w in words)]
+    plain = [words for words in _word_pairs(hypothesis) if all(w.text.islower() for w in words)]
+    for theirs, ours in product(named, plain):
+        old, new = ([_root(stem(word.folded)) for word in words] for words in (theirs, ours))
+        for kept, changed in ((0, 1), (1, 0)):
+            if old[kept] == new[kept] and old[changed] not in said and new[changed] not in quoted:
+                return " ".join(word.text for word in theirs)
+    return ""
+
+
+def _word_pairs(text: str) -> Iterator[tuple[Token, Token]]:
+    pairs = pairwise(tokenise(normalise(text)))
+    return (words for words in pairs if all(w.is_word and content([w]) for w in words))
+
+
+def _roots(text: str) -> set[str]:
+    return set(map(_root, terms(text)))
 
 
 def _root(term: str) -> str:
