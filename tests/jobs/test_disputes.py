@@ -331,3 +331,9 @@ class TestASecondSource:
         assert genome.run(*server.both).outcomes == ["merged"]
         _, *asked = server.prompts("writer")
         assert [prompt.count("<lookup>") for prompt in asked] == [0, 2, 4]
+
+
+def test_a_writer_that_repeats_a_misplaced_quotation_costs_no_hold(genome, server):
+    server.writer = pages(page("Tide table", *[block("quote", ("", 1))] * 12))
+    assert genome.run("--writer", server.spec).outcomes == ["merged"]
+    assert "Tide table" not in genome.wiki()

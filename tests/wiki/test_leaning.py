@@ -77,6 +77,7 @@ def test_true_quotations_cannot_be_put_together_falsely(numbers, words):
 def test_a_pronoun_may_stand_alone_on_the_page_of_what_it_means():
     assert not torn(*quoted(2), title="Upper tap")
     assert torn(*quoted(3, 2), title="Upper tap")
+    assert torn(*quoted(2), title="Tap")
 
 
 def test_joined_sentences_follow_each_other_in_the_source():

@@ -74,7 +74,7 @@ class Settlement:
                 self.changes = contest(self.changes, contested)
             elif not disputes:
                 return self._bring_up_to_date(found)
-            elif not self._mend_all(disputes):
+            elif not self._mend_all(_with_repeats(self.changes.edits, disputes)):
                 return None
         return None
 
@@ -227,6 +227,20 @@ class Settlement:
             [statement.words] == [Statement.quoting("", s).words for s in sentences]
             for statement, sentences in zip(edit.statements, cited, strict=True)
         )
+
+
+def _with_repeats(edits: Sequence[Edit], disputes: _Disputes) -> _Disputes:
+    """A page shows a repeated statement once, so each repeat would otherwise take a round."""
+    said = {
+        (number, position): (edit.topic, edit.section, edit.credited, s.words, s.citations)
+        for number, edit in enumerate(edits)
+        if isinstance(edit, Add)
+        for position, s in enumerate(edit.statements)
+    }
+    misplaced = {
+        said[at]: j for at, j in disputes.items() if at in said and j.ruling is Ruling.MISPLACED
+    }
+    return {at: misplaced[what] for at, what in said.items() if what in misplaced} | dict(disputes)
 
 
 def _with_dependants(edit: Add, failed: Mapping[int, Judgement]) -> Mapping[int, Judgement]:

@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise, takewhile
 
 from kgbot.wiki.diff import PageChange
+from kgbot.wiki.markup import words
 from kgbot.wiki.page import Written
 from kgbot.wiki.quoting import Sources
 from kgbot.wiki.source import Document, Form, Sentence
@@ -80,10 +81,17 @@ class _Place:
                 return "the source has it under another opening line."
         antecedent = _antecedent(document, sentence)
         if antecedent and not self._cites(self._above[-1:], antecedent):
-            passage = Phrases(s.plain for s in with_setting(document, [sentence]))
-            if statement.lead_in or not any(map(passage.count, self._names)):
+            chain = (
+                s.plain for s in with_setting(document, [sentence]) if s.block == sentence.block
+            )
+            if not all(map(self._is_on_the_topic, filter(None, (next(chain), statement.lead_in)))):
                 return f"quote the sentence before it too, at {antecedent.place}."
         return ""
+
+    def _is_on_the_topic(self, sentence: str) -> bool:
+        """Whether it starts with the page's name, so that an "It" after it means the topic."""
+        start = words(sentence).split()
+        return any(Phrases([" ".join(start[: len(n.split()) + 1])]).count(n) for n in self._names)
 
     def _cites(self, statements: Sequence[Written], sentence: Sentence) -> bool:
         """Another author's footnote may have several sentences, without their markup."""
