@@ -199,6 +199,8 @@ def test_a_source_is_not_marked_as_done_without_a_statement_from_it():
     assert places(
         hiding.listed_links_say_nothing, spoilt(NEW, OTHER, f"{OTHER}- [[raw/pump.md]]\n")
     )
+    cited = spoilt(NEW, OTHER, f"{OTHER}- [[raw/tank.md]]\n")
+    assert not places(hiding.listed_links_say_nothing, cited)
     unread = with_files(HEAD, {"wiki/sources/again.md": HEAD.texts["wiki/sources/pump.md"]})
     found = places(hiding.headings_and_pages_have_statements, facts_for(unread))
     assert found == [("wiki/sources/again.md", None)]
