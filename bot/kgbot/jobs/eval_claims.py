@@ -91,7 +91,7 @@ def judge_claims(
 def _write_up(claim: LabelledClaim) -> _Filed | ClaimResult:
     """As in a run, what fails the literal check never reaches the reviewer."""
     path, document = f"raw/claim-{claim.line}.txt", _document(claim)
-    statements = []
+    statements: list[Statement] = []
     for text in sentences_in(claim.claim) or [claim.claim]:
         citations = tuple(Citation.of(path, s) for s in find_evidence(text, document))
         if not citations:
