@@ -27,9 +27,9 @@ def shown(one):
     ("scores", "reason"),
     [
         (Scores(1.0, 0.0, 0.0), ""),
-        (Scores(0.71, 0.29, 0.0), ""),
-        (Scores(0.69, 0.31, 0.0), "do not clearly say"),
-        (Scores(0.98, 0.0, 0.02), "do not clearly say"),
+        (Scores(0.96, 0.04, 0.0), ""),
+        (Scores(0.94, 0.06, 0.0), "do not clearly say"),
+        (Scores(0.997, 0.0, 0.003), "do not clearly say"),
         (Scores(0.0, 0.1, 0.9), "say otherwise"),
         (Scores(float("nan"), 0.0, 0.0), "do not clearly say"),
         (UNREAD, "Cite fewer sentences"),
@@ -42,7 +42,7 @@ def test_only_a_high_score_without_contradiction_holds(scores, reason):
 
 
 def test_new_words_need_a_surer_model_and_new_names_most_of_all():
-    fairly = Scores(0.9, 0.1, 0.0)
+    fairly = Scores(0.96, 0.04, 0.0)
     same, word, name = (
         judged(claim(f"The {which}pump lifts water to the upper beds.", PUMP), fairly)
         for which in ("", "solar ", "Okafor ")

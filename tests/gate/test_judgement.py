@@ -150,3 +150,9 @@ def test_a_statement_cannot_ride_on_a_footnote_that_comes_with_it():
 def test_a_policy_has_no_value_that_needs_guessing(key):
     with pytest.raises(ValidationError):
         Policy(**dict(DEFAULT) | key)
+
+
+def test_an_old_objection_does_not_stand_in_for_planted_faults():
+    judgements = {**FACTS.verdict.judgements, "gone": Judgement(Ruling.UNSUPPORTED)}
+    facts = with_verdict(FACTS, judgements=judgements, planted=0, caught=0)
+    assert places(judgement.reviewer_passed_everything, facts) == [("", None)]

@@ -79,6 +79,12 @@ def test_a_link_is_not_added_to_text_that_reads_otherwise_than_it_is_shown():
     assert (failing(facts), facts.kind) == ({"citations"}, ChangeKind.UPKEEP)
 
 
+def test_an_upkeep_leaves_footnotes_alone():
+    base = with_files(VAULT, {OLD: f"{VAULT.texts[OLD]}[^mine]: By the rain tank\n"})
+    facts = changed(": By the rain tank", ": By the [[concepts/rain-tank|rain tank]]", base=base)
+    assert (failing(facts), facts.kind) == ({"citations"}, ChangeKind.UPKEEP)
+
+
 def test_a_mark_with_words_of_its_own_is_a_statement():
     assert "citations" in failing(changed("# Pump\n", f"# Pump\n\n{STALE_MARK}, and broken\n"))
 

@@ -17,9 +17,9 @@ from kgbot.gate.decision import excerpt
 from kgbot.models.entailment import UNREAD, Entailer, Pair, Scores
 from kgbot.wiki.source import Form
 
-THRESHOLD = 0.7
-MOST_CONTRADICTION = 0.01
-_NEW_WORDS = 12
+THRESHOLD = 0.95
+MOST_CONTRADICTION = 0.002
+_NEW_WORDS = 6
 """How far the log-odds fall for a statement of wholly new words. The model tends to overlook one
 added detail in a sentence that is otherwise supported."""
 _NAME_WEIGHT = 3

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from pathlib import PurePosixPath
+from posixpath import basename, splitext
 
 from kgbot.gate.decision import Finding, excerpt
 from kgbot.gate.facts import Facts
@@ -62,10 +62,14 @@ def new_names_are_the_pages_own(facts: Facts, policy: Policy) -> Iterator[Findin
             owners = (wiki.topic([name]) for wiki in (facts.before, facts.after))
             if other := next((o for o in owners if o and o.path != change.path), None):
                 yield Finding(change.path, f"{excerpt(name)} names {other.path}. Add to that.", 1)
-        own = " ".join(map(slug, (*entry.names, PurePosixPath(entry.source_path).stem)))
-        said = slug(_SUFFIXES.sub("", PurePosixPath(change.path).stem)).split("-")
+        own = " ".join(map(slug, (*entry.names, _stem(entry.source_path))))
+        said = slug(_SUFFIXES.sub("", _stem(change.path))).split("-")
         if is_new and not all(word in own for word in said):
             yield Finding(change.path, "Name the file after the page's title or an alias.")
+
+
+def _stem(path: str) -> str:
+    return splitext(basename(path))[0]
 
 
 def _faults(facts: Facts, frontmatter: Frontmatter) -> Iterator[str]:
