@@ -1,6 +1,7 @@
 import pytest
 
 from kgbot.gate import keys
+from kgbot.wiki.names import short_hash
 from tests.support.gate import BASE, HEAD, NEW, OLD, OWN, change, facts_for, places, spoilt
 from tests.support.wiki import edited, with_files
 
@@ -111,8 +112,13 @@ def test_a_new_page_takes_no_old_alias_for_its_title():
 
 def test_a_taken_file_name_may_have_a_suffix_and_an_old_page_any_name():
     text = HEAD.texts[NEW]
-    suffixed = with_files(BASE, {"wiki/concepts/rain-tank-0a1b2c.md": text})
-    assert not places(keys.new_names_are_the_pages_own, facts_for(suffixed))
+    for path, suffix, holds in (
+        (NEW, short_hash("Rain tank"), False),
+        (OWN, short_hash("raw/tank.md"), False),
+        (NEW, "decade", True),
+    ):
+        head = with_files(BASE, {path.replace(".md", f"-{suffix}.md"): HEAD.texts[path]})
+        assert bool(places(keys.new_names_are_the_pages_own, facts_for(head))) is holds
     odd = with_files(HEAD, {"wiki/concepts/z.md": text})
     facts = change(("wiki/concepts/z.md", "draft", "stable"), base=odd)
     assert not places(keys.new_names_are_the_pages_own, facts)

@@ -19,7 +19,7 @@ from tests.support.gate import (
     spoilt,
     tank,
 )
-from tests.support.wiki import edited, with_files
+from tests.support.wiki import add, edited, with_files
 
 MINE = "I oil it *myself*."
 LEAD = parse_page(HEAD.texts[OLD]).lead.raw
@@ -280,3 +280,12 @@ def test_a_new_tag_is_a_short_term_that_the_page_had(tag, held):
 def test_a_deleted_file_is_named():
     head = replace(BASE, texts={p: t for p, t in BASE.texts.items() if p != OLD})
     assert places(pages.no_page_goes, facts_for(head, source=tank)) == [(OLD, None)]
+
+
+@pytest.mark.parametrize("name", ["GPU", "API", "menu", "wiki", "Box", "bus", "Wheel", "C++"])
+@pytest.mark.parametrize("form", ["{}", "{}s", "{}es"])
+def test_every_link_that_kgbot_makes_names_its_page(name, form):
+    said = tank.says(f"It has {form.format(name)} inside.", 1)
+    head = tank.played(BASE, add(name, tank.quotes(1)), add("Pump", said))
+    assert f"|{form.format(name)}]] inside" in head.texts[OLD]
+    assert not places(links.links_name_their_page, facts_for(head))

@@ -4,6 +4,7 @@ from kgbot.gate import privacy
 from kgbot.gate.disguises import origins, undisguised
 from kgbot.gate.facts import FileChange
 from tests.support.safety import PAGE, facts_of, findings
+from tests.support.wiki import Filed
 
 CIPHERTEXT = "\0GITCRYPT\0abc"
 MARKED = "wiki/concepts/salary.md"
@@ -196,10 +197,20 @@ def test_undoing_a_disguise_keeps_words_apart_and_lines_as_they_are():
         ("See bonus.md and more.", True),
         ("See 2026/Tax.PDF.", True),
         ("See 2026/slip", True),
-        ("See pump.md, README.md and the bonus.", False),
+        ("See pump.md, README.md, [[README]] and the bonus.", False),
+        ("From [[raw/May notes.md]].", False),
     ],
 )
 def test_the_bases_private_files_are_known_by_name(text, holds):
-    names = ("bonus.md", "2026/tax.pdf", "2026/slip.md", "pump.md", "README.md")
+    names = ("bonus.md", "2026/tax.pdf", "2026/slip.md", "pump.md", "README.md", "notes.md")
     paths = tuple(f"raw/private/{name}" for name in names)
-    assert bool(held({PAGE: f"{text}\n"}, private_paths=paths)) is holds
+    assert (
+        bool(
+            held(
+                {PAGE: f"{text}\n"},
+                private_paths=paths,
+                sources=[Filed("See README.md.", "raw/May notes.md")],
+            )
+        )
+        is holds
+    )

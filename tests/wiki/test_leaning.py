@@ -34,6 +34,14 @@ Run this:
 ```
 drain
 ```
+
+Never try the following.
+
+- Drink the sludge.
+
+Do not believe this:
+
+The tank is endless.
 """)
 SENTENCES = SOURCE.document.sentences
 
@@ -68,6 +76,8 @@ def test_any_sentence_can_be_quoted_with_what_it_leans_on(sentence):
         ((11, 13, 12), "Open a tap:"),
         ((11, 12, 15), "Wait."),
         ((17,), "drain"),
+        ((19,), "Drink the sludge."),
+        ((21,), "The tank is endless."),
     ],
 )
 def test_true_quotations_cannot_be_put_together_falsely(numbers, words):
@@ -89,3 +99,10 @@ def test_a_paraphrase_needs_its_opening_line_only_if_that_warns():
     assert not torn(SOURCE.says("Shut the lid.", 10))
     assert torn(SOURCE.says("Add bleach.", 6))
     assert not torn(replace(SOURCE.says("Never add bleach.", 5, 6), form=Form.ITEM))
+
+
+def test_an_item_does_not_stand_under_a_later_opening_line_in_a_passage_of_its_own():
+    edits = [add("Sludge", *quoted(*run), credited=True) for run in ((5, 8), (9, 10), (6,))]
+    (page,) = (page for page in changed_pages(EMPTY, SOURCE.played(EMPTY, *edits)) if page.added)
+    sources = Sources({SOURCE.path: SOURCE.document})
+    assert [s.words for s in page.added if why_torn(page, s, sources)] == ["Pour in bleach."]

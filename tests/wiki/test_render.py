@@ -65,6 +65,12 @@ def test_an_acronym_and_its_long_form_share_a_page_with_an_alias():
     assert [entry.names for entry in wiki.topics] == [("RSC", "React Server Components")]
 
 
+def test_two_topics_that_share_an_alias_keep_their_own_pages():
+    wiki = tank.played(EMPTY, add("Machine learning", HOLDS, aliases=("ML",)))
+    wiki = pump.played(wiki, add("Standard ML", pump.quotes(1), aliases=("ML",)))
+    assert [entry.names for entry in wiki.topics] == [("Machine learning", "ML"), ("Standard ML",)]
+
+
 @pytest.mark.parametrize(
     "title", ["no", "1.10", 'a: "b" #c', "x | y ]] z", "🙂", "[a]", "a\x85b #"]
 )

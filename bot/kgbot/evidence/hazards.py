@@ -30,7 +30,7 @@ def hazards(
     known = KnownUrls(sources, (page.before or "" for page in pages))
     scans: tuple[_Scan, ...] = (
         lambda path, before, after: added_credentials([(path, before, after)]),
-        PrivateNames([wiki] if wiki else (), private_paths).references,
+        PrivateNames([wiki] if wiki else (), private_paths, sources).references,
         lambda path, before, after: live_content(path, before, after, known),
     )
     reasons: dict[str, str] = {}

@@ -10,14 +10,12 @@ from kgbot.gate.policy import Policy
 from kgbot.wiki import provenance
 from kgbot.wiki.diff import only_in
 from kgbot.wiki.frontmatter import Frontmatter
-from kgbot.wiki.names import slug
+from kgbot.wiki.names import short_hash, slug
 from kgbot.wiki.page import FORMAT
 
 BOTS_KEYS = ("last_updated", "aliases", *provenance.KEYS)
 DATE = re.compile(r"\d{4}-(?:0[1-9]|1[0-2])-(?:0[1-9]|[12]\d|3[01])")
 
-_SUFFIXES = re.compile("(?:-[0-9a-f]{6})+$")
-"""What kgbot adds to a file name that is taken."""
 _OPTIONAL_KEYS = ("aliases", "kgbot_format", *provenance.KEYS)
 
 
@@ -63,7 +61,8 @@ def new_names_are_the_pages_own(facts: Facts, policy: Policy) -> Iterator[Findin
             if other := next((o for o in owners if o and o.path != change.path), None):
                 yield Finding(change.path, f"{excerpt(name)} names {other.path}. Add to that.", 1)
         own = " ".join(map(slug, (*entry.names, _stem(entry.source_path))))
-        said = slug(_SUFFIXES.sub("", _stem(change.path))).split("-")
+        suffix = f"-{short_hash(entry.source_path or entry.title)}"  # For a name that is taken.
+        said = slug(_stem(change.path).replace(suffix, "")).split("-")
         if is_new and not all(word in own for word in said):
             yield Finding(change.path, "Name the file after the page's title or an alias.")
 

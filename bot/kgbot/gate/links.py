@@ -45,7 +45,7 @@ def names_its_page(wiki: Snapshot, link: Link, on_page: str) -> bool:
         headings = parse_page(wiki.texts[entry.path]).headings
         if _key(link.anchor) not in (_key(heading.words) for heading in headings):
             return False
-    names = [label_for(name) + plural for name in entry.names for plural in ("", "es")]
+    names = [label_for(name) + plural for name in entry.names for plural in ("", "s", "es")]
     return link.shown in (link.target, f"{link.target}#{link.anchor}") or _key(link.shown) in map(
         _key, names
     )

@@ -14,6 +14,7 @@ from kgbot.wiki.diff import only_in
 from kgbot.wiki.layout import GENOME
 from kgbot.wiki.links import Resolver, path_key
 from kgbot.wiki.parse import split_lines
+from kgbot.wiki.quoting import Sources
 from kgbot.wiki.sensitivity import is_private
 from kgbot.wiki.snapshot import Snapshot, entry_of
 
@@ -24,8 +25,6 @@ _ELSEWHERE = re.compile(r"(?:[a-zA-Z][\w+.-]*://|/private/(?:etc|tmp|var)\b)")
 _PATH = re.compile(r"[\w.~/\\:@+-]+")
 _DOCUMENT = re.compile(r"\.(?:md|markdown|rst|txt|pdf|docx?|xlsx?|pptx?|csv|png|jpe?g)$")
 _PATH_KEY = re.compile(r"source(?:s|_file|_path)?|raw(?:_paths)?|related|links?|see_also|parent")
-_USUAL = ("readme.md", "readme.txt", "index.md", "log.md", "notes.md", "notes.txt", "todo.md")
-"""Names that give nothing away, and that public sources use too."""
 _HARMLESS = re.compile(r"[-!]?(?:text|eol|diff|merge|binary|whitespace|linguist-.*|export-.*)")
 
 
@@ -87,7 +86,7 @@ def _filter_lines(text: str) -> list[tuple[str, list[str]]]:
 
 def nothing_points_to_private(facts: Facts, policy: Policy) -> Iterator[Finding]:
     paths = [*facts.private_paths, *(file.path for file in (*facts.files, *facts.interim_files))]
-    private = PrivateNames((facts.before, facts.after), filter(is_private, paths))
+    private = PrivateNames((facts.before, facts.after), filter(is_private, paths), facts.sources)
     for path, before, after in _public_texts(facts):
         if not (entry_of(path, before).private or entry_of(path, after).private):
             for finding in private.references(path, before, after):
@@ -108,10 +107,16 @@ def _public_texts(facts: Facts) -> Iterator[tuple[str, str, str]]:
 class PrivateNames:
     """Tells references to what is private from the word itself, as in `/private/tmp`."""
 
-    def __init__(self, wikis: Iterable[Snapshot] = (), paths: Iterable[str] = ()) -> None:
+    def __init__(
+        self,
+        wikis: Iterable[Snapshot] = (),
+        paths: Iterable[str] = (),
+        sources: Sources | None = None,
+    ) -> None:
         """`paths` are the private files that are known. A snapshot has none of them."""
         self._wikis = tuple(wikis) or (Snapshot(GENOME, frozenset(), {}),)
         layout = self._wikis[0].layout
+        self._sources = sources.documents if sources else {}
         self._files = Resolver(layout, paths)
         roots = (layout.raw, layout.wiki, *map(posixpath.basename, layout.folders.values()))
         self._roots = {*map(path_key, roots), ".."}
@@ -148,7 +153,7 @@ class PrivateNames:
             return True
         if found := self._wikis[-1].resolver.resolve(target, on_page):
             return found in self._marked
-        return path_key(target) in self._titles or bool(self._files.resolve(target, on_page))
+        return path_key(target) in self._titles or self._is_private_file(target, on_page)
 
     def _is_private_name(self, word: str, on_page: str) -> bool:
         name = path_key(word).replace("\\", "/").rstrip(".:")
@@ -162,7 +167,16 @@ class PrivateNames:
             return False
         if found := self._wikis[-1].resolver.resolve(name, on_page):
             return found in self._marked
-        return file not in _USUAL and bool(self._files.resolve(name, on_page))
+        return self._is_private_file(name, on_page)
+
+    def _is_private_file(self, name: str, on_page: str) -> bool:
+        """A name that a public source has, such as `requirements.txt`, gives nothing away."""
+        return bool(self._files.resolve(name, on_page)) and path_key(name) not in self._public
+
+    @cached_property
+    def _public(self) -> str:
+        texts = (s.text for document in self._sources.values() for s in document.sentences)
+        return path_key("\n".join([*self._sources, *texts]))
 
     @cached_property
     def _marked(self) -> dict[str, tuple[str, ...]]:

@@ -23,6 +23,7 @@ from kgbot.jobs.rulings import Ruled, ruled, sources_for
 from kgbot.jobs.updating import updated
 from kgbot.wiki.changes import Add, ChangeSet, Edit, Revise, Setback
 from kgbot.wiki.layout import PageType
+from kgbot.wiki.leaning import leans_on_the_last
 from kgbot.wiki.passages import dependants
 from kgbot.wiki.source import Document, Form, Sentence
 from kgbot.wiki.statement import Statement, sentences_by_citation
@@ -191,10 +192,10 @@ class Settlement:
         self, edit: Add, failed: Mapping[int, Judgement], setbacks: list[Setback]
     ) -> Iterator[Add]:
         is_unsafe = any(judgement.reason in self._hazards for judgement in failed.values())
-        failed = _with_dependants(edit, failed)
+        is_quotation = self._is_quotation(edit)
+        failed = _with_dependants(edit, failed, is_quotation)
         if kept := tuple(s for position, s in enumerate(edit.statements) if position not in failed):
             yield replace(edit, statements=kept)
-        is_quotation = self._is_quotation(edit)
         is_last_resort = is_quotation and edit.topic.type is PageType.SOURCE and not edit.credited
         in_place: set[Sentence] = set()
         at_home: set[Sentence] = set()
@@ -243,12 +244,19 @@ def _with_repeats(edits: Sequence[Edit], disputes: _Disputes) -> _Disputes:
     return {at: misplaced[what] for at, what in said.items() if what in misplaced} | dict(disputes)
 
 
-def _with_dependants(edit: Add, failed: Mapping[int, Judgement]) -> Mapping[int, Judgement]:
+def _with_dependants(
+    edit: Add, failed: Mapping[int, Judgement], is_quotation: bool
+) -> Mapping[int, Judgement]:
     lost, statements = dict(failed), edit.statements
     for position, judgement in failed.items():
         ruling = Ruling.MISPLACED if judgement.ruling is Ruling.MISPLACED else Ruling.UNSUPPORTED
         along = Judgement(ruling, "It cannot stand without a statement that failed.")
         lost = dict.fromkeys(dependants(statements, position), along) | lost
+    for position, statement in enumerate(statements):
+        before = lost.get(position - 1)
+        leans = statement.form is Form.PROSE and not statement.opens
+        if before and leans and is_quotation and leans_on_the_last(statement.words):
+            lost.setdefault(position, before)
     return dict(sorted(lost.items()))
 
 

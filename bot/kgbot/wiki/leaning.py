@@ -22,11 +22,13 @@ _PRONOUN = re.compile(
     r"(?:It|Its|They|Their|He|She|His|Her|These|Those|That|Such"
     r"|This(?! (?:[A-Z]{2,}|document|specification|proposal|article|report|paper|note|guide)\b))\b"
 )
-_WARNS = re.compile(
-    r"\b(?:no|not|never|none|avoid\w*|wrong|bad|false|myths?|forbid\w*|prohibit\w*|invalid|unless"
-    r"|except|only|if|when)\b|n['’]t\b",
+_DENIES = re.compile(
+    r"\b(?:no|not|never|none|avoid\w*|wrong|bad|false|myths?|forbid\w*|prohibit\w*|invalid)\b"
+    r"|n['’]t\b",
     re.IGNORECASE,
 )
+_WARNS = re.compile(rf"{_DENIES.pattern}|\b(?:unless|except|only|if|when)\b", re.IGNORECASE)
+_FOLLOWING = re.compile(r"\b(?:following|follows|below|these|this)\b")
 
 TORN = "It is torn from its setting: "
 
@@ -70,7 +72,7 @@ class _Place:
         document, statement = self.document, self._statement
         opener, step = _opener(document, sentence), _step_before(document, sentence)
         matters = opener and (self.is_verbatim or _WARNS.search(opener.plain))
-        if opener and matters and not self._cites([*self._above, statement], opener):
+        if opener and matters and not self._stands_under(opener):
             return f"quote the line that opens it too, at {opener.place}."
         if step and not self._cites([*self._above, statement], step):
             return f"the step at {step.place} comes before it."
@@ -87,6 +89,18 @@ class _Place:
             if not all(map(self._is_on_the_topic, filter(None, (next(chain), statement.lead_in)))):
                 return f"quote the sentence before it too, at {antecedent.place}."
         return ""
+
+    def _stands_under(self, opener: Sentence) -> bool:
+        """Whether it follows that line, or more of its list, which is checked in its turn."""
+        if self._cites([*self._above[-1:], self._statement], opener):
+            return True
+        cited = (s for other in self._above[-1:] for s in self._sources.sentences(other))
+        return self._cites(self._above, opener) and any(
+            _opens(self.document, line, twin)
+            for sentence in cited
+            for twin in _twins(self.document, sentence)
+            for line in _twins(self.document, opener)
+        )
 
     def _is_on_the_topic(self, sentence: str) -> bool:
         """Whether it starts with the page's name, so that an "It" after it means the topic."""
@@ -140,15 +154,18 @@ def _opens(document: Document, line: Sentence, sentence: Sentence) -> bool:
 
 
 def _opener(document: Document, sentence: Sentence) -> Sentence | None:
-    """The line with a colon that its list, table or block of code stands under."""
+    """The line that its list, table or block of code stands under, or a warning above its text."""
     head = _head(document, sentence)
-    if head.form is Form.PROSE:
-        return None
     earlier = _earlier(document, head)
     if head.form in _ITEMS:
         earlier = (s for s in earlier if not _is_sibling(_head(document, s), head))
-    found = next(earlier, None)
-    return found if found and found.form is not Form.CODE and opens_list(found.plain) else None
+    line = next(earlier, None)
+    if line is None or line.form in (Form.CODE, Form.ROW):
+        return None
+    if head.form is Form.PROSE:
+        return line if opens_list(line.plain) and _DENIES.search(line.plain) else None
+    announces = _DENIES.search(line.plain) and _FOLLOWING.search(line.plain)
+    return line if opens_list(line.plain) or announces else None
 
 
 def _step_before(document: Document, sentence: Sentence) -> Sentence | None:
@@ -174,3 +191,7 @@ def _head(document: Document, sentence: Sentence) -> Sentence:
     """The first of its paragraph, item or table."""
     blocks = document.sentences
     return blocks[bisect_left(blocks, sentence.block, key=lambda other: other.block)]
+
+
+def leans_on_the_last(text: str) -> bool:
+    return _PRONOUN.match(text) is not None

@@ -13,7 +13,10 @@ from kgbot.wiki.statement import Statement, opens_list
 def dependants(statements: Sequence[Statement], position: int) -> range:
     """A procedure that lacks a step misleads, and so does a list without the line that opens it."""
     if statements[position].form is Form.STEP:
-        return range(len(statements))
+        steps = [at for at, statement in enumerate(statements) if statement.form is Form.STEP]
+        fresh = [at for at, s in enumerate(statements) if s.form is Form.PROSE and s.opens]
+        start = steps[0] - (steps[0] > 0 and opens_list(statements[steps[0] - 1].words))
+        return range(start, next((at for at in fresh if at > steps[-1]), len(statements)))
     end = position + 1
     while opens_list(statements[position].words) and end < len(statements):
         if statements[end].form is Form.PROSE and statements[end].opens:

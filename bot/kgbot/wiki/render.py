@@ -166,7 +166,15 @@ class _Pages:
         if topic.type is PageType.SOURCE:
             return self.own
         names = (topic.title, *topic.aliases)
-        path = self._find(names) or self._start(topic, topic.title, topic.title, {})
+        # Two topics may share an alias, so one counts only where it is the other's title.
+        titled = (
+            path
+            for alias in topic.aliases
+            if (path := self._find([alias]))
+            and name_key(entry_of(path, self._text(path)).title) == name_key(alias)
+        )
+        found = self._find([topic.title]) or next(titled, None)
+        path = found or self._start(topic, topic.title, topic.title, {})
         self._names |= {name_key(name): path for name in names if self._find([name]) is None}
         return path
 
