@@ -341,11 +341,12 @@ def test_a_writer_that_repeats_a_misplaced_quotation_costs_no_hold(genome, serve
 
 def test_what_leans_on_an_unsafe_sentence_goes_with_it_and_the_rest_merges(genome):
     text = (
-        "Templates save time.\n\nWrite <% title %> in the note. This inserts the title.\n\n"
+        "Templates help.\n\nWrite <% title %> in the note. This inserts the title. Tags work.\n\n"
         "## Use\n\nBackups run nightly.\n\nTo start:\n\n"
         "1. Open a note.\n2. Type <% date %> there.\n"
     )
     genome.commit({"raw/templates.md": text})
     assert genome.run("--source", "raw/templates.md").outcomes == ["merged"]
     wiki = genome.wiki()
+    assert "\n\nTags work." in wiki
     assert "Backups run" in wiki and "This inserts" not in wiki and "Open a note" not in wiki

@@ -24,7 +24,7 @@ from kgbot.jobs.updating import updated
 from kgbot.wiki.changes import Add, ChangeSet, Edit, Revise, Setback
 from kgbot.wiki.layout import PageType
 from kgbot.wiki.leaning import leans_on_the_last
-from kgbot.wiki.passages import dependants
+from kgbot.wiki.passages import dependants, left_of
 from kgbot.wiki.source import Document, Form, Sentence
 from kgbot.wiki.statement import Statement, sentences_by_citation
 
@@ -194,7 +194,7 @@ class Settlement:
         is_unsafe = any(judgement.reason in self._hazards for judgement in failed.values())
         is_quotation = self._is_quotation(edit)
         failed = _with_dependants(edit, failed, is_quotation)
-        if kept := tuple(s for position, s in enumerate(edit.statements) if position not in failed):
+        if kept := left_of(edit.statements, failed):
             yield replace(edit, statements=kept)
         is_last_resort = is_quotation and edit.topic.type is PageType.SOURCE and not edit.credited
         in_place: set[Sentence] = set()

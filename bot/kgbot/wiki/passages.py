@@ -36,14 +36,19 @@ def take_out(
     for at, statement in enumerate(old):
         if opens_list(statement.words) and gone.issuperset(dependants(old, at) or [at]):
             gone.add(at)
+    return replace(edit, statements=left_of(old, gone)), tuple(old[at] for at in sorted(gone))
+
+
+def left_of(statements: Sequence[Statement], gone: Collection[int]) -> tuple[Statement, ...]:
+    """What is left of a paragraph does not run on in the one above."""
     kept, opens = [], False
-    for at, statement in enumerate(old):
+    for at, statement in enumerate(statements):
         if at in gone:
             opens = opens or statement.opens
         else:
             kept.append(replace(statement, opens=opens or statement.opens))
             opens = False
-    return replace(edit, statements=tuple(kept)), tuple(old[at] for at in sorted(gone))
+    return tuple(kept)
 
 
 def _followers(statements: Sequence[Statement], position: int, outlives: Outlives) -> range:
