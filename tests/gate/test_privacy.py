@@ -197,6 +197,7 @@ def test_undoing_a_disguise_keeps_words_apart_and_lines_as_they_are():
         ("See bonus.md and more.", True),
         ("See 2026/Tax.PDF.", True),
         ("See 2026/slip", True),
+        ("See slip.md", True),
         ("See pump.md, README.md, [[README]] and the bonus.", False),
         ("From [[raw/May notes.md]].", False),
     ],
@@ -204,13 +205,5 @@ def test_undoing_a_disguise_keeps_words_apart_and_lines_as_they_are():
 def test_the_bases_private_files_are_known_by_name(text, holds):
     names = ("bonus.md", "2026/tax.pdf", "2026/slip.md", "pump.md", "README.md", "notes.md")
     paths = tuple(f"raw/private/{name}" for name in names)
-    assert (
-        bool(
-            held(
-                {PAGE: f"{text}\n"},
-                private_paths=paths,
-                sources=[Filed("See README.md.", "raw/May notes.md")],
-            )
-        )
-        is holds
-    )
+    source = Filed("See README.md on the bonus, 2026/tax.pdfx and no-slip.md.", "raw/May notes.md")
+    assert bool(held({PAGE: f"{text}\n"}, private_paths=paths, sources=[source])) is holds

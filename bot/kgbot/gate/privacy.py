@@ -171,7 +171,10 @@ class PrivateNames:
 
     def _is_private_file(self, name: str, on_page: str) -> bool:
         """A name that a public source has, such as `requirements.txt`, gives nothing away."""
-        return bool(self._files.resolve(name, on_page)) and path_key(name) not in self._public
+        if not self._files.resolve(name, on_page):
+            return False
+        file = path_key(name if "." in posixpath.basename(name) else f"{name}.md")
+        return not re.search(rf"(?<![\w.-]){re.escape(file)}(?![\w-])", self._public)
 
     @cached_property
     def _public(self) -> str:
