@@ -107,16 +107,11 @@ def _public_texts(facts: Facts) -> Iterator[tuple[str, str, str]]:
 class PrivateNames:
     """Tells references to what is private from the word itself, as in `/private/tmp`."""
 
-    def __init__(
-        self,
-        wikis: Iterable[Snapshot] = (),
-        paths: Iterable[str] = (),
-        sources: Sources | None = None,
-    ) -> None:
+    def __init__(self, wikis: Iterable[Snapshot], paths: Iterable[str], sources: Sources) -> None:
         """`paths` are the private files that are known. A snapshot has none of them."""
         self._wikis = tuple(wikis) or (Snapshot(GENOME, frozenset(), {}),)
         layout = self._wikis[0].layout
-        self._sources = sources.documents if sources else {}
+        self._sources = sources.documents
         self._files = Resolver(layout, paths)
         roots = (layout.raw, layout.wiki, *map(posixpath.basename, layout.folders.values()))
         self._roots = {*map(path_key, roots), ".."}

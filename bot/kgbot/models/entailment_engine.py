@@ -65,7 +65,7 @@ class Engine:
 
 
 def _precision(device: str) -> torch.dtype:
-    """bfloat16 is three times as fast on a processor that has it, and far slower on any other."""
+    """bfloat16 is about twice as fast on a processor that has it, and far slower on any other."""
     if device == "cpu" and torch.cpu._is_avx512_bf16_supported():
         return torch.bfloat16
     return torch.float32
