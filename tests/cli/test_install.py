@@ -33,4 +33,4 @@ def test_the_demo_runs_from_a_fresh_install(tmp_path, way):
     call(sys.executable, "-m", "venv", "env", cwd=tmp_path)
     call("env/bin/pip", "install", "--quiet", "--no-compile", target, cwd=tmp_path)
     shutil.rmtree(copy)
-    assert "4 merged, 1 held" in call("env/bin/kgbot", "demo", cwd=tmp_path)
+    assert "5 merged, 1 conflict held" in call("env/bin/kgbot", "demo", cwd=tmp_path)
