@@ -82,6 +82,7 @@ def test_the_index_may_have_any_date_but_no_words_in_its_place(old, new, holds):
         LINE.replace("stores", "~~stores~~"),
         "# [[concepts/rain-tank]]",
         "- ![Rain tank](concepts/rain-tank.md)",
+        "- ![[rain-tank]]",
         "- `[[concepts/rain-tank]]`\n- [[concepts/rain-tank]]",
         "- It leaks\n- [[concepts/rain-tank]]",
         "- [It leaks](https://example.org) [[concepts/rain-tank]]",

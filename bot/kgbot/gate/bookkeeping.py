@@ -115,7 +115,12 @@ def _is_entry(facts: Facts, line: str) -> bool:
     if not (line.startswith(("- ", "* ")) and match) or disguise(line[len("- ") :]):
         return False
     links = list(links_in(match[0], 0))
-    if parse_page(line).asides or not links or not names_its_page(facts.after, links[0], index):
+    if (
+        parse_page(line).asides
+        or not links
+        or match[0][0] != "["
+        or not names_its_page(facts.after, links[0], index)
+    ):
         return False
     page = parse_page(facts.after.texts[facts.after.resolver.resolve(links[0].target, index) or ""])
     summary = markdown_words(line[match.end() :]).lstrip(":—–- ")
