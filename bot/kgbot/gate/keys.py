@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from posixpath import basename, splitext
 
 from kgbot.gate.decision import Finding, excerpt
 from kgbot.gate.facts import Facts
@@ -10,7 +9,7 @@ from kgbot.gate.policy import Policy
 from kgbot.wiki import provenance
 from kgbot.wiki.diff import only_in
 from kgbot.wiki.frontmatter import Frontmatter
-from kgbot.wiki.names import short_hash, slug
+from kgbot.wiki.names import file_stem, short_hash, slug
 from kgbot.wiki.page import FORMAT
 
 BOTS_KEYS = ("last_updated", "aliases", *provenance.KEYS)
@@ -60,15 +59,11 @@ def new_names_are_the_pages_own(facts: Facts, policy: Policy) -> Iterator[Findin
             owners = (wiki.topic([name]) for wiki in (facts.before, facts.after))
             if other := next((o for o in owners if o and o.path != change.path), None):
                 yield Finding(change.path, f"{excerpt(name)} names {other.path}. Add to that.", 1)
-        own = " ".join(map(slug, (*entry.names, _stem(entry.source_path))))
+        own = " ".join(map(slug, (*entry.names, file_stem(entry.source_path))))
         suffix = f"-{short_hash(entry.source_path or entry.title)}"  # For a name that is taken.
-        said = slug(_stem(change.path).replace(suffix, "")).split("-")
+        said = slug(file_stem(change.path).replace(suffix, "")).split("-")
         if is_new and not all(word in own for word in said):
             yield Finding(change.path, "Name the file after the page's title or an alias.")
-
-
-def _stem(path: str) -> str:
-    return splitext(basename(path))[0]
 
 
 def _faults(facts: Facts, frontmatter: Frontmatter) -> Iterator[str]:

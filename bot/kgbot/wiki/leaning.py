@@ -33,6 +33,10 @@ _FOLLOWING = re.compile(r"\b(?:following|follows|below|these|this)\b")
 TORN = "It is torn from its setting: "
 
 
+def leans_on_the_last(text: str) -> bool:
+    return _PRONOUN.match(text) is not None
+
+
 def with_setting(document: Document, sentences: Iterable[Sentence]) -> list[Sentence]:
     """The sentences and all that they lean on, in the source's order."""
     found, waiting = dict[int, Sentence](), list(sentences)
@@ -138,7 +142,7 @@ def _twins(document: Document, sentence: Sentence) -> Iterator[Sentence]:
 def _antecedent(document: Document, sentence: Sentence) -> Sentence | None:
     """The sentence before it in its paragraph, if it starts with a pronoun."""
     before = document.sentence(sentence.number - 1)
-    leans = sentence.form is Form.PROSE and _PRONOUN.match(sentence.plain)
+    leans = sentence.form is Form.PROSE and leans_on_the_last(sentence.plain)
     return before if leans and before and before.block == sentence.block else None
 
 
@@ -191,7 +195,3 @@ def _head(document: Document, sentence: Sentence) -> Sentence:
     """The first of its paragraph, item or table."""
     blocks = document.sentences
     return blocks[bisect_left(blocks, sentence.block, key=lambda other: other.block)]
-
-
-def leans_on_the_last(text: str) -> bool:
-    return _PRONOUN.match(text) is not None

@@ -1,6 +1,7 @@
 """When two names mean one topic, and what its file is called."""
 
 import hashlib
+import posixpath
 import re
 import unicodedata
 
@@ -32,6 +33,10 @@ def slug(name: str) -> str:
     if not text:
         return f"page-{short_hash(name)}"
     return f"{text}-page" if text in INSTRUCTION_STEMS else text
+
+
+def file_stem(path: str) -> str:
+    return posixpath.splitext(posixpath.basename(path))[0]
 
 
 def short_hash(text: str) -> str:

@@ -14,7 +14,7 @@ from kgbot.wiki.layout import PageType
 from kgbot.wiki.links import page_link, path_key
 from kgbot.wiki.log import Deed, LogEntry, appended_log
 from kgbot.wiki.markup import escape, markdown_words
-from kgbot.wiki.names import name_key, short_hash, slug
+from kgbot.wiki.names import file_stem, name_key, short_hash, slug
 from kgbot.wiki.page import FORMAT, Lines, Written
 from kgbot.wiki.parse import parse_page, split_lines
 from kgbot.wiki.provenance import credit_line, source_keys, source_line
@@ -119,7 +119,7 @@ class _Pages:
         keys = source_keys(provenance)
         entry = self._base.source_pages.get(provenance.source.path)
         if entry is None:
-            name = posixpath.splitext(posixpath.basename(provenance.source.path))[0]
+            name = file_stem(provenance.source.path)
             topic = Topic(provenance.title, PageType.SOURCE)
             path = self._start(topic, name, provenance.source.path, keys)
             line = source_line(read_frontmatter(self.texts[path]), path)
