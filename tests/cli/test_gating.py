@@ -104,6 +104,16 @@ def test_a_change_that_must_not_be_published_is_shown_to_no_model(propose, gate,
     assert "salary" not in result.out + result.err and "41,000" not in result.out + result.err
 
 
+def test_a_private_genomes_findings_go_only_to_standard_output(propose, gate, genome, server, home):
+    propose(base={"kgbot.toml": "private = true\n"})
+    refused = gate()
+    assert refused.status == 2 and "local models only" in refused.err and not server.requests
+    result = genome.kgbot("gate", "--base", "main", "--explain", "--debug")
+    assert result.status == 3 and "litres" in result.out
+    kept = "".join(path.read_text(errors="replace") for path in home.rglob("*") if path.is_file())
+    assert not re.search("(?i)tank|litres", result.err + kept)
+
+
 def test_the_validation_script_is_run_on_the_change(propose, gate):
     script = '! grep -l stores "$@"\n'
     propose(base={"kgbot.toml": '[validation]\nscript = "check.sh"\n', "check.sh": script})
