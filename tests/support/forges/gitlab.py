@@ -166,6 +166,7 @@ class GitLabSite(StandIn):
         return 201, self._add_status(commit, name, given["state"], **more), {}
 
     def _list_statuses(self, request, commit):
+        """Without `ref`, GitLab lists those of every ref, though its docs say the default one."""
         commit, given = self._commit(commit), request.given
         statuses = [status for status in self.statuses if status["sha"] == commit]
         if given.get("all", "").lower() != "true":
