@@ -4,6 +4,8 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from kgbot.jobs import clock
+from tests.support.calendar import Calendar
 from tests.support.genome import Genome
 from tests.support.scripted import ScriptedServer
 
@@ -25,7 +27,7 @@ def home(tmp_path_factory, monkeypatch) -> Path:
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
     for name in list(os.environ):
-        if name.startswith(("ANTHROPIC_", "OPENAI_")):
+        if name.startswith(("ANTHROPIC_", "OPENAI_", "CREDENTIALS_")) or name.endswith("_TOKEN"):
             monkeypatch.delenv(name)
     return folder
 
@@ -33,6 +35,13 @@ def home(tmp_path_factory, monkeypatch) -> Path:
 @pytest.fixture
 def genome(tmp_path) -> Genome:
     return Genome.create(tmp_path / "garden")
+
+
+@pytest.fixture
+def calendar(monkeypatch) -> Calendar:
+    calendar = Calendar()
+    monkeypatch.setattr(clock, "now", calendar.now)
+    return calendar
 
 
 @pytest.fixture

@@ -23,3 +23,7 @@ class AgentError(KgbotError):
 
 class ModelUnavailable(KgbotError):
     """A model is down or refuses the key. The run stops, since every source would fail alike."""
+
+
+class ForgeUnavailable(KgbotError):
+    """The forge is down or refuses the token. The message names no file and no branch."""

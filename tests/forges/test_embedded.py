@@ -94,11 +94,11 @@ def test_bare_and_shallow_repositories_work(genome, tmp_path, flags):
 def test_a_base_that_moves_between_the_check_and_the_merge_is_gated_again(genome, monkeypatch):
     merge, checked = EmbeddedForge.merge, []
 
-    def racing(forge, pull):
+    def racing(forge, pull, head):
         checked.append(pull.proposal.head)
         if len(checked) == 1:
             genome.commit({"wiki/log.md": genome.read("wiki/log.md") + "\nMy line.\n"})
-        return merge(forge, pull)
+        return merge(forge, pull, head)
 
     monkeypatch.setattr(EmbeddedForge, "merge", racing)
     source = genome.run().source

@@ -68,8 +68,8 @@ def test_the_page_is_left_alone_the_rest_merges_and_a_conflict_is_held(genome):
     assert title in kgbot("review", "list", "--genome", genome.path).out
     ingest, held = (genome.kgbot("review", "show", n).json["pull_requests"][0] for n in (2, 3))
     assert NEW in ingest["description"] and NEW in held["description"]
-    assert "| conflicts | fail |" in held["description"]
-    assert "| review | does not apply. " in held["description"]
+    assert "| **Failed** | conflicts |" in held["description"]
+    assert re.search(r"\| Do not apply \|.* review,", held["description"])
     refs = genome.refs()
     assert (genome.run().json["status"], genome.refs()) == ("idle", refs)
 
@@ -117,9 +117,7 @@ class Killed(BaseException):
     """Nothing in kgbot catches it, so nothing is cleaned up."""
 
 
-@pytest.mark.parametrize(
-    "step", ["Propose pull request 2", "Pull request 2 is merged", "Propose pull request 3"]
-)
+@pytest.mark.parametrize("step", ["Propose pulls/2", "Finish pulls/2", "Propose pulls/3"])
 def test_a_kill_after_any_push_loses_and_duplicates_nothing(genome, monkeypatch, step):
     save = State.save
 

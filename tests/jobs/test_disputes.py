@@ -151,9 +151,12 @@ def test_a_writer_that_returns_junk_fails_that_source_alone(genome, server, junk
     assert len(server.prompts("writer")) <= 5
 
 
-def test_a_source_that_keeps_failing_is_parked_for_that_writer(genome, server):
-    server.writer = "junk"
-    assert [genome.run(*server.both).json["status"] for _ in range(4)] == ["failed"] * 3 + ["idle"]
+def test_a_source_that_keeps_failing_is_parked_for_that_writer(genome, server, calendar):
+    server.writer, statuses = "junk", []
+    for _ in range(6):
+        statuses.append(genome.run(*server.both).json["status"])
+        calendar.advance(days=7)
+    assert statuses == ["failed", "failed", "idle", "failed", "idle", "idle"]
     assert genome.run().outcomes == ["merged"]
 
 

@@ -22,12 +22,28 @@ class Briefing:
 
 
 @dataclass(frozen=True)
+class Proposed:
+    page: str
+    words: str
+    quotation: str
+
+
+@dataclass(frozen=True)
+class Feedback:
+    """What people asked to have changed, and the statements that they were looking at."""
+
+    requests: tuple[str, ...]
+    proposed: tuple[Proposed, ...]
+
+
+@dataclass(frozen=True)
 class Assignment:
     briefing: Briefing
     document: Document
     house_rules: str
     """The genome's `AGENTS.md`."""
     log_tail: str
+    feedback: Feedback | None = None
 
 
 @dataclass(frozen=True)

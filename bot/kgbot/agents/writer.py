@@ -36,13 +36,22 @@ class Writer:
             for job in ("writer", "rewriter")
         )
 
-    def draft(self, document: Document, view: View, house_rules: str, log_tail: str) -> Draft:
+    def draft(
+        self,
+        document: Document,
+        view: View,
+        house_rules: str,
+        log_tail: str,
+        feedback: calls.Feedback | None = None,
+    ) -> Draft:
         if self.access is None:
             return self._child.call(
                 calls.SELECT, document, seconds=SECONDS, serving=view.handlers()
             )
         budget = BASE_CALLS + sum(tokens(s.plain) for s in document.sentences) // TOKENS_PER_CALL
-        job = calls.Assignment(self.access.briefing(self._write), document, house_rules, log_tail)
+        job = calls.Assignment(
+            self.access.briefing(self._write), document, house_rules, log_tail, feedback
+        )
         serving = [*view.handlers(), self.access.handler(budget, document, view.wiki)]
         return self._child.call(calls.WRITE, job, seconds=SECONDS, serving=serving)
 

@@ -148,7 +148,10 @@ class _Writer:
         named = self.view.named_in(text)[: PAGES_LISTED // 2]
         cards = list(dict.fromkeys([*named, *self.view.search(text, PAGES_LISTED)]))[:PAGES_LISTED]
         each = min(MAX_PAGE_TOKENS, self.room // 16)
-        shown = [] if brief else cards[:PAGES_SHOWN]
+        feedback, sentences = self.assignment.feedback, {sentence.text for sentence in window}
+        # What people asked for takes the room of two pages.
+        shown = [] if brief else cards[: 1 if feedback else PAGES_SHOWN]
+        proposed = [p for p in feedback.proposed if p.quotation in sentences] if feedback else []
         task = self.assignment.briefing.task.render(
             source=document,
             window=text,
@@ -166,6 +169,8 @@ class _Writer:
                 clip(result, min(4 * MAX_PAGE_TOKENS, self.room // 6 // len(found)))
                 for result in found
             ],
+            requests=clip("\n\n".join(reversed(feedback.requests)), each) if feedback else "",
+            proposed=clip("\n".join(f"- {p.page}: {p.words}" for p in proposed), each),
             steps=steps,
             fault=fault,
             brief=brief,

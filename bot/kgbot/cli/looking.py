@@ -1,26 +1,21 @@
 """The commands that only look."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from kgbot.cli import flags
 from kgbot.cli.output import command, emit
-
-if TYPE_CHECKING:
-    from kgbot.forges.protocol import PullRequest
-    from kgbot.jobs.workspace import Workspace
+from kgbot.cli.pulls import opened, pull_json, pull_lines
 
 
 def pending(
     genome: flags.Genome = ".", as_json: flags.Json = False, debug: flags.Debug = False
 ) -> None:
     """List the sources that a run would take up, and those that wait for another reason."""
-    with command(as_json, debug), _opened(genome) as workspace:
+    with command(as_json, debug), opened(genome) as workspace:
         from kgbot.jobs.pending import Standing, elsewhere, survey, uncommitted_sources
 
         undone = [c for c in survey(workspace, None) if c.standing is not Standing.DONE]
@@ -44,40 +39,33 @@ def pending(
         emit({"pending": ready, "not_pending": others}, "\n".join(lines))
 
 
-def review_list(
-    genome: flags.Genome = ".",
-    everything: Annotated[bool, typer.Option("--all", help="Merged and closed ones too.")] = False,
-    as_json: flags.Json = False,
-    debug: flags.Debug = False,
+def status(
+    genome: flags.Genome = ".", as_json: flags.Json = False, debug: flags.Debug = False
 ) -> None:
-    """List the open pull requests, and why each is held."""
-    with command(as_json, debug), _opened(genome) as workspace:
-        pulls = [p for p in workspace.forge.pull_requests() if everything or p.state == "open"]
-        lines = []
-        for pull in pulls:
-            what = pull.proposal.title if pull.proposal.conflict else pull.proposal.source
-            lines.append(f"{pull.number:<4}{pull.state:10}{what}")
-            if pull.state == "open":
-                lines.append(f"    {pull.proposal.reason or 'It passed; the next run merges it.'}")
-        document = {"pull_requests": [_pull_json(pull) for pull in pulls]}
-        emit(document, "\n".join(lines) or "No pull request is open.")
+    """Show what waits for you: open pull requests, and sources that keep failing."""
+    with command(as_json, debug), opened(genome) as workspace:
+        from kgbot.jobs.pending import Standing, survey
 
-
-def review_show(
-    number: Annotated[int, typer.Argument(help="The pull request's number.")],
-    genome: flags.Genome = ".",
-    as_json: flags.Json = False,
-    debug: flags.Debug = False,
-) -> None:
-    """Show a pull request's description and diff."""
-    with command(as_json, debug), _opened(genome) as workspace:
-        from kgbot.jobs.review import diff_of, find_pull
-
-        pull = find_pull(workspace, number)
-        proposal, diff = pull.proposal, diff_of(workspace, pull)
-        whole = _pull_json(pull) | {"description": proposal.description, "diff": diff}
-        title = f"# {pull.number}. {proposal.title} ({pull.state})"
-        emit({"pull_requests": [whole]}, f"{title}\n\n{proposal.description}\n{diff}")
+        candidates = survey(workspace, None)
+        pulls = [pull for pull in workspace.forge.pull_requests() if pull.is_open]
+        parked = [
+            {"path": c.source.path, "state": c.standing, "reason": c.reason}
+            for c in candidates
+            if c.standing in (Standing.BACKOFF, Standing.FAILED)
+        ]
+        counts = {str(state): sum(c.standing is state for c in candidates) for state in Standing}
+        where, base = workspace.genome.repository.name, workspace.genome.base
+        lines = [
+            f"{workspace.genome.name}: {where}, branch {base}",
+            "Sources: " + (", ".join(f"{n} {state}" for state, n in counts.items() if n) or "none"),
+            *(["", "Open pull requests:"] if pulls else []),
+            *(line for pull in pulls for line in pull_lines(workspace, pull)),
+            *(["", "Sources that keep failing:"] if parked else []),
+            *(f"{row['path']}\n    {row['reason']}" for row in parked),
+        ]
+        document = {"repo": where, "base": base, "sources": counts, "parked": parked}
+        document["pull_requests"] = [pull_json(workspace, pull) for pull in pulls]
+        emit(document, "\n".join(lines))
 
 
 def extract(
@@ -128,23 +116,3 @@ def doctor(
         healthy = all(check.ok for check in checks)
         emit({"ok": healthy, "checks": [asdict(check) for check in checks]}, "\n".join(lines))
         raise typer.Exit(0 if healthy else 1)
-
-
-@contextmanager
-def _opened(name: str) -> "Iterator[Workspace]":
-    from kgbot.config.home import Home
-    from kgbot.config.load import load_config
-    from kgbot.jobs.genome import open_genome
-    from kgbot.jobs.workspace import reading
-
-    home = Home.locate()
-    with reading(open_genome(name, load_config(home), home), home) as workspace:
-        yield workspace
-
-
-def _pull_json(pull: "PullRequest") -> dict[str, object]:
-    shown = ("branch", "source", "title", "base", "head", "reason")
-    kind = "conflict" if pull.proposal.conflict else "ingest"
-    return {"number": pull.number, "state": pull.state, "kind": kind} | {
-        key: getattr(pull.proposal, key) for key in shown
-    }

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from kgbot import __version__
-from kgbot.cli import evaluating, gating, looking, making, running
+from kgbot.cli import evaluating, gating, looking, making, reviewing, running
 from kgbot.cli.output import emit, switches
 
 app = typer.Typer(
@@ -17,17 +17,16 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-review = typer.Typer(help="Look at pull requests.", no_args_is_help=True)
 
 app.command()(making.demo)
 app.command()(making.init)
 app.command()(looking.pending)
+app.command()(looking.status)
 app.command()(running.run)
 app.command()(running.trial)
 app.command()(gating.gate)
-app.add_typer(review, name="review")
-review.command("list")(looking.review_list)
-review.command("show")(looking.review_show)
+app.add_typer(reviewing.app, name="review")
+app.command()(reviewing.revert)
 evaluating.app.command("gate")(gating.evaluate)
 app.add_typer(evaluating.app, name="eval")
 app.command()(looking.extract)

@@ -51,7 +51,7 @@ def run(
             no_sandbox,
             entailment,
         )
-        opened, plan, home = _prepare(genome, options)
+        opened, plan, home = prepared(genome, options)
         with progress_display() as progress:
             report = job.run(opened, plan, options, home, progress)
         conclude(report, home, {}, summary(report))
@@ -79,7 +79,7 @@ def trial(
         options = Options(
             limit, source, False, writer, reviewer, policy, False, no_sandbox, entailment
         )
-        opened, plan, home = _prepare(genome, options)
+        opened, plan, home = prepared(genome, options, to_write=False)
         with progress_display() as progress:
             result = job.trial(opened, plan, options, home, progress)
         pages = result.files if opened.sensitivity is Sensitivity.ORDINARY else ()
@@ -91,16 +91,15 @@ def trial(
         conclude(result.report, home, more, "\n".join(lines), folder="trials")
 
 
-def _prepare(name: str, options: "Options") -> "tuple[Genome, Plan, Home]":
+def prepared(
+    name: str, options: "Options", *, to_write: bool = True
+) -> "tuple[Genome, Plan, Home]":
     from kgbot.config.home import Home
     from kgbot.config.load import load_config
-    from kgbot.jobs.genome import open_genome
-    from kgbot.jobs.plan import make_plan
+    from kgbot.jobs.plan import prepare
 
     home = Home.locate()
-    config = load_config(home)
-    genome = open_genome(name, config, home)
-    return genome, make_plan(genome, config, home, options), home
+    return *prepare(name, load_config(home), home, options, to_write=to_write), home
 
 
 def conclude(

@@ -81,6 +81,8 @@ def _lines(source: SourceReport, said_elsewhere: str) -> Iterator[str]:
         counts += [f"{tally.contested} in conflict"] * bool(tally.contested)
         line += f"  (pull request {source.pull_request.number}: {', '.join(counts)})"
     yield line
+    if source.outcome is Outcome.HELD and source.pull_request and source.pull_request.url:
+        yield f"{'':8}{source.pull_request.url}"
     if source.reason and source.reason != said_elsewhere:
         yield f"{'':8}{source.reason}"
 

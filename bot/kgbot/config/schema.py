@@ -29,9 +29,13 @@ class ModelConfig(Table):
 
 class GenomeConfig(Table):
     repo: str = Field(min_length=1)
-    forge: Literal["embedded", "forgejo", "gitea", "github", "gitlab"] = "embedded"
+    forge: Literal["embedded", "forgejo", "gitea", "github", "gitlab"] | None = None
+    """Left out, it is guessed for a URL, and embedded for a path."""
+    forge_url: str | None = None
+    """The forge's web address, where the repository's URL does not give it away."""
     token_env: str | None = Field(default=None, pattern=_VARIABLE)
     base: str | None = None
+    checks_wait_seconds: float = Field(default=600, ge=0, le=86_400)
     private: bool = False
     writer: str | None = None
     reviewer: str | None = None

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from kgbot.forges.protocol import MustWait
+from kgbot.forges.pulls import MustWait
 from kgbot.store.git import Git, GitError
 
 _UNDER_WAY = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply")

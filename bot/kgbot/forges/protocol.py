@@ -1,82 +1,96 @@
-"""What kgbot needs from the place where pull requests live."""
+"""What kgbot needs from a forge's server, beyond git."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Literal, Protocol
+from typing import Protocol
 
-from kgbot.errors import KgbotError
+from kgbot.forges.pulls import ChangeRequest, PullState
 
+STATUS_CONTEXT = "kgbot/gate"
 
-class PullState(StrEnum):
-    OPEN = "open"
-    MERGED = "merged"
-    CLOSED = "closed"
-    """By a person, which rejects its source."""
-    WITHDRAWN = "withdrawn"
-    """By kgbot, because that version of its source is gone."""
-
-
-@dataclass(frozen=True)
-class Proposal:
-    """One commit for one version of one source."""
-
-    branch: str
-    base: str
-    head: str
-    source: str
-    source_hash: str
-    title: str
-    description: str
-    reason: str
-    """Why it is held. Empty once the gate has passed it."""
-    conflict: str = ""
-    """The ID of the conflict that it records. If it has one, it is no ingest of its source."""
+LABELS = {
+    "kgbot": ("5c6ac4", "Opened by kgbot"),
+    "kgbot:held": ("d9730d", "Needs your decision"),
+    "kgbot:waiting": ("dfab01", "Merges by itself once the forge allows it"),
+    "kgbot:approved": ("0b6e99", "A person overrode the gate"),
+    "kgbot:merged": ("0f7b6c", "In the wiki"),
+    "kgbot:conflict": ("c4314b", "A source contradicts the wiki"),
+    "kgbot:revert": ("6940a5", "Undoes an ingest"),
+}
+"""With their colours and meanings. Any other label is a person's, and stays."""
 
 
 @dataclass(frozen=True)
-class PullRequest:
+class Access:
+    default_branch: str
+    may_write: bool
+    needs: str
+    """The rights that a token must have, in this forge's words."""
+
+
+@dataclass(frozen=True)
+class Listing:
+    """A pull request as the server has it."""
+
     number: int
     state: PullState
+    branch: str
+    """Empty if it comes from a fork."""
     target: str
-    """The base branch."""
-    proposal: Proposal
-    version: Literal[1] = 1
+    body: str
+    labels: frozenset[str]
+    url: str
+    is_draft: bool
+    landed: str = ""
+    """The commit that a merge put on the base, where the server says."""
 
 
-class BaseMoved(KgbotError):
-    """The base is no longer the commit that the change was checked on."""
+class Result(StrEnum):
+    """Of a required check, in words that follow its name."""
+
+    PASSED = "passed"
+    FAILED = "failed"
+    RUNNING = "is still running"
+    MISSING = "has not reported"
 
 
-class MustWait(KgbotError):
-    """Merging now would disturb somebody's work. A later run finishes the merge."""
+Push = Callable[[], bool]
+"""Fast-forwards the base with git. False if the server refuses that."""
 
 
-class Forge(Protocol):
-    def tip(self) -> str:
-        """The base branch's commit."""
+class Host(Protocol):
+    """Every method has a time limit, reads all pages of a list, and repeats only what is safe."""
 
-    def pull_requests(self) -> list[PullRequest]:
-        """Those for the base branch, oldest first, as they stand now that people have acted."""
+    name: str
+    """The repository's web address."""
+    sees_pushes: bool
+    """Whether it marks a pull request as merged once its commit is pushed to the base."""
 
-    def branch_head(self, branch: str) -> str | None: ...
+    def access(self) -> Access: ...
 
-    def is_in_use(self, pull: PullRequest) -> bool:
-        """Whether a person has pushed to its branch or is working on it."""
+    def ensure_labels(self) -> None:
+        """Always writes, so that a token that may push and do no more is found out."""
 
-    def propose(
-        self,
-        proposal: Proposal,
-        replacing: PullRequest | None,
-        records: Mapping[str, object | None],
-    ) -> PullRequest:
-        """Opens a pull request, or moves one to a new commit, and keeps `records` with it."""
+    def open_pulls(self) -> list[Listing]: ...
 
-    def merge(self, pull: PullRequest) -> PullRequest:
-        """Fast-forwards the base to that very commit, or raises `BaseMoved` or `MustWait`."""
+    def pulls_from(self, branch: str) -> list[Listing]:
+        """In any state."""
 
-    def finish(self, pull: PullRequest, state: PullState) -> PullRequest:
-        """Records how it ended, and deletes its branch unless that is in use."""
+    def pull(self, number: int) -> Listing | None: ...
 
-    def settle(self) -> None:
-        """Finishes the books on whatever was merged or closed since the last run."""
+    def create(self, base: str, branch: str, title: str, body: str) -> Listing: ...
+
+    def update(self, pull: Listing, body: str, labels: Collection[str], *, close: bool) -> None:
+        """The body is written last, together with the closing."""
+
+    def set_status(self, pull: Listing, commit: str, passed: bool, summary: str) -> None: ...
+
+    def required_checks(self, base: str, commit: str) -> dict[str, Result]:
+        """kgbot's own status is never among them, and never stands in for one."""
+
+    def requests(self, number: int, known: Collection[str]) -> list[ChangeRequest]:
+        """Those with new IDs, from people who may write to the repository."""
+
+    def merge(self, pull: Listing, head: str, push: Push) -> None:
+        """In a way that cannot land on another base than `head` contains, or `MustWait`."""

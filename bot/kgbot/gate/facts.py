@@ -46,6 +46,7 @@ class Account:
 
     dropped: int = 0
     conflicts: tuple[Conflict, ...] = ()
+    undoes: bool = False
 
 
 @dataclass(frozen=True)
@@ -100,6 +101,8 @@ class Facts:
     @cached_property
     def kind(self) -> ChangeKind:
         """It only chooses the table of rules, each of which proves what it needs for itself."""
+        if self.account and self.account.undoes:
+            return ChangeKind.REVERT
         if self.files and all(
             is_captured(self.layout, f.path) and not f.old_mode for f in self.files
         ):

@@ -14,6 +14,7 @@ from kgbot.gate import (
     links,
     pages,
     privacy,
+    reverts,
     secrets,
     statements,
     upkeep,
@@ -129,11 +130,22 @@ _CONFLICT: Table = {
     "conflicts": (judgement.a_person_settles_conflicts,),
 }
 
+_REVERT: Table = {
+    **_EVERY_KIND,
+    **dict.fromkeys(
+        ("log", "schema", "links", *_ON_STATEMENTS), DoesNotApply("You read a revert yourself.")
+    ),
+    "paths": _IN_THE_WIKI,
+    "preservation": (reverts.only_the_bots_statements_go,),
+    "policy": (reverts.a_person_confirms,),
+}
+
 TABLES: Mapping[ChangeKind, Table] = {
     ChangeKind.INGEST: _INGEST,
     ChangeKind.UPKEEP: _UPKEEP,
     ChangeKind.DEPOSIT: _DEPOSIT,
     ChangeKind.CONFLICT: _CONFLICT,
+    ChangeKind.REVERT: _REVERT,
     ChangeKind.OTHER: _INGEST,
 }
 """A change of no known kind is held by `policy`. The other rules show what else is wrong."""

@@ -1,37 +1,34 @@
 """The steps that every pull request takes: a commit on the base, a decision and a branch."""
 
 from collections.abc import Mapping
-from datetime import datetime
 
-from kgbot.forges.protocol import PullRequest
+from kgbot.forges.pulls import PullRequest
 from kgbot.gate.decision import Decision
+from kgbot.gate.facts import Account
 from kgbot.gate.policy import Policy
 from kgbot.gate.verdict import Verdict
+from kgbot.jobs import clock
 from kgbot.jobs.crew import Crew
 from kgbot.jobs.facts import facts_between
 from kgbot.jobs.gating import gate_decision
 from kgbot.jobs.genome import BRANCH_PREFIX
 from kgbot.jobs.policies import tightened
+from kgbot.reports.report import FindingReport, GateReport, RuleReport
 from kgbot.store.snapshots import encode
-from kgbot.wiki.changes import ChangeSet
 from kgbot.wiki.names import short_hash
 
 
-def today() -> str:
-    return datetime.now().astimezone().date().isoformat()
-
-
 def commit_on(
-    crew: Crew, base: str, files: Mapping[str, str], message: str, pull: PullRequest | None
+    crew: Crew, base: str, files: Mapping[str, str | None], message: str, pull: PullRequest | None
 ) -> str:
     """Keeps the pull request's commit when a new one would have the same base and files."""
     commits = crew.workspace.commits
     tree = commits.visible(base)
     head = commits.clone.commit(
         base,
-        {path: encode(text) for path, text in files.items()},
+        {path: None if text is None else encode(text) for path, text in files.items()},
         message,
-        datetime.now().astimezone(),
+        clock.now(),
         {path: tree[path].mode for path in files if path in tree and tree[path].is_file},
     )
     if pull and pull.proposal.base == base and not commits.differences(head, pull.proposal.head):
@@ -44,10 +41,10 @@ def decision_on(
     base: str,
     head: str,
     verdict: Verdict | None,
-    changes: ChangeSet | None,
+    account: Account | None,
     policy: Policy,
 ) -> Decision:
-    facts = facts_between(crew.library, crew.workspace.genome.name, base, head, verdict, changes)
+    facts = facts_between(crew.library, crew.workspace.genome.name, base, head, verdict, account)
     return gate_decision(facts, tightened(policy, crew.workspace, base, crew.home))
 
 
@@ -56,3 +53,16 @@ def free_branch(crew: Crew, slug: str, salt: str) -> str:
     while crew.workspace.forge.branch_head(branch):
         branch += f"-{short_hash(salt)}"
     return branch
+
+
+def gate_report(decision: Decision) -> GateReport:
+    rules = tuple(
+        RuleReport(
+            rule.id,
+            rule.status,
+            tuple(FindingReport(f.path, f.line, f.message) for f in rule.findings),
+            rule.exemption,
+        )
+        for rule in decision.rules
+    )
+    return GateReport(decision.decision, decision.kind, rules)

@@ -6,18 +6,19 @@ is recorded and has no pull request yet. So a kill can neither lose one nor make
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import count
 
 from kgbot.config.assets import Template
 from kgbot.errors import UnreadableSource
 from kgbot.evidence.credentials import MASK, masked
-from kgbot.forges.protocol import Proposal, PullRequest, PullState
-from kgbot.gate.decide import NEVER_PUBLISHED
-from kgbot.gate.decision import Decision
-from kgbot.jobs.committing import commit_on, decision_on, free_branch, today
+from kgbot.forges.pulls import PullKind, PullState
+from kgbot.jobs.clock import today
 from kgbot.jobs.crew import Crew
-from kgbot.jobs.description import describe_conflict
+from kgbot.jobs.landing import Landing, Maker, Moot, Offer, Unpublishable, land
+from kgbot.jobs.literal_text import in_title
 from kgbot.jobs.records import CONFLICTS, conflict_key
+from kgbot.jobs.summaries import conflict_summary
 from kgbot.jobs.workspace import Workspace
 from kgbot.wiki.changes import ChangeSet, Contested, Side
 from kgbot.wiki.conflicts import Case, conflict_files, conflict_path, point_id
@@ -29,8 +30,7 @@ from kgbot.wiki.statement import Citation
 @dataclass(frozen=True)
 class Opened:
     case: Case
-    pull: PullRequest
-    decision: Decision
+    landing: Landing
 
 
 def new_cases(workspace: Workspace, changes: ChangeSet, base: str) -> dict[str, Case]:
@@ -58,84 +58,62 @@ def new_cases(workspace: Workspace, changes: ChangeSet, base: str) -> dict[str, 
     return cases
 
 
-def pulls_by_case(workspace: Workspace) -> dict[str, PullRequest]:
-    pulls = (p for p in workspace.forge.pull_requests() if p.state is not PullState.WITHDRAWN)
-    return {pull.proposal.conflict: pull for pull in pulls if pull.proposal.conflict}
-
-
 def unopened(workspace: Workspace) -> list[Case]:
     cases = workspace.state.all(CONFLICTS, Case)
-    pulls = pulls_by_case(workspace) if cases else {}
-    return sorted((case for case in cases if case.id not in pulls), key=lambda case: case.path)
+    pulls = workspace.forge.pull_requests() if cases else []
+    raised = {
+        pull.proposal.conflict
+        for pull in pulls
+        if pull.state is not PullState.WITHDRAWN and not pull.is_retried
+    }
+    return sorted((case for case in cases if case.id not in raised), key=lambda case: case.path)
 
 
 def open_conflicts(crew: Crew) -> Iterator[Opened]:
     """As many as `max_open` has room for."""
-    forge = crew.workspace.forge
-    for case in unopened(crew.workspace):
-        if (
-            sum(p.state is PullState.OPEN for p in forge.pull_requests())
-            >= crew.plan.policy.max_open
-        ):
+    workspace = crew.workspace
+    for case in unopened(workspace):
+        if sum(p.is_open for p in workspace.forge.pull_requests()) >= crew.plan.policy.max_open:
             return
-        if opened := _propose(crew, case, None):
-            yield opened
-
-
-def replay_conflicts(crew: Crew) -> Iterator[Opened]:
-    """Each adds to the end of the log, so only one that stands on the tip merges cleanly."""
-    workspace, forge = crew.workspace, crew.workspace.forge
-    cases = workspace.state.all(CONFLICTS, Case)
-    pulls = pulls_by_case(workspace) if cases else {}
-    for case in cases:
-        pull, tip = pulls.get(case.id), forge.tip()
-        if pull is None or pull.state is not PullState.OPEN or pull.proposal.base == tip:
+        try:
+            landing = land(crew, conflict_maker(crew, case.id), None)
+        except Moot:
+            forget_conflict(workspace, case.id)
+        except Unpublishable:
             continue
-        if case.path in workspace.commits.visible(tip):
-            forge.finish(pull, PullState.MERGED)
-        elif not forge.is_in_use(pull) and (opened := _propose(crew, case, pull)):
-            yield opened
+        else:
+            yield Opened(_as_it_stands(crew, landing.pull.proposal.base, case) or case, landing)
 
 
-def _propose(crew: Crew, case: Case, pull: PullRequest | None) -> Opened | None:
-    workspace, base = crew.workspace, crew.workspace.forge.tip()
-    current = _as_it_stands(crew, base, case)
-    if current is None:
-        # In this order, a kill leaves a record that the next run finds to be moot again.
-        if pull:
-            workspace.forge.finish(pull, PullState.WITHDRAWN)
-        workspace.state.save(f"Forget the conflict {case.id}", {conflict_key(case.id): None})
-        return None
-    files = conflict_files(
-        workspace.commits.snapshot(base), current, workspace.genome.name, today()
-    )
+def forget_conflict(workspace: Workspace, case_id: str) -> None:
+    workspace.state.save(f"Forget the conflict {case_id}", {conflict_key(case_id): None})
+
+
+def conflict_maker(crew: Crew, case_id: str) -> Maker:
+    return partial(_offer, crew, case_id)
+
+
+def _offer(crew: Crew, case_id: str, base: str, date: str) -> Offer:
+    workspace = crew.workspace
+    recorded = workspace.state.get(conflict_key(case_id), Case)
+    case = recorded and _as_it_stands(crew, base, recorded)
+    if case is None:
+        raise Moot("Its source no longer says what contradicted the wiki.")
     message = Template.load(crew.home, "templates/conflict-commit.txt").render(
         slug=slug(case.concept), run_id=case.run_id, source_id=case.source.id, conflict_id=case.id
     )
-    head = commit_on(crew, base, files, message, pull)
-    decision = decision_on(crew, base, head, None, None, crew.plan.policy)
-    if NEVER_PUBLISHED & {rule.id for rule in decision.blocking}:
-        return None
-    branch = (
-        pull.proposal.branch
-        if pull
-        else free_branch(crew, f"conflict-{slug(case.concept)}", case.id)
+    return Offer(
+        PullKind.CONFLICT,
+        case.source,
+        f"conflict-{slug(case.concept)}",
+        in_title(case.title),
+        conflict_summary(Template.load(crew.home, "templates/conflict.md"), case),
+        message,
+        dict(conflict_files(workspace.commits.snapshot(base), case, workspace.genome.name, date)),
+        crew.plan.policy,
+        conflict=case.id,
+        reason=f"conflicts: {case.source.path} contradicts the wiki on {case.concept}.",
     )
-    template = Template.load(crew.home, "templates/conflict.md")
-    description = describe_conflict(template, current, decision, branch)
-    reason = f"conflicts: {case.source.path} contradicts the wiki on {case.concept}."
-    proposal = Proposal(
-        branch,
-        base,
-        head,
-        case.source.path,
-        case.source.hash,
-        case.title,
-        description,
-        reason,
-        case.id,
-    )
-    return Opened(current, workspace.forge.propose(proposal, pull, {}), decision)
 
 
 def _as_it_stands(crew: Crew, base: str, case: Case) -> Case | None:

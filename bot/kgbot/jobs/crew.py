@@ -36,7 +36,7 @@ class Crew:
     writer: Writer
     reviewer: Reviewer
     commit_message: Template
-    description: Template
+    summary: Template
     announce: Announce
 
     def take_spending(self) -> Spending:
@@ -56,9 +56,14 @@ class Crew:
 
 @contextmanager
 def assemble(
-    run_id: str, genome: Genome, plan: Plan, home: Home, mechanism: Mechanism, announce: Announce
+    genome: Genome,
+    plan: Plan,
+    home: Home,
+    mechanism: Mechanism,
+    announce: Announce,
+    run_id: str = "",
 ) -> Iterator[Crew]:
-    """Starts no child and loads no model: each does that when it is first needed."""
+    """Starts no child and loads no model until one is needed. Only a run has a `run_id`."""
     with ExitStack() as stack:
         pool = stack.enter_context(ModelPool(mechanism))
         language, choice = genome.settings.language, plan.writer
@@ -66,8 +71,8 @@ def assemble(
         writer = Writer(public_name(choice), access, home, mechanism)
         reviewer = open_reviewer(plan.review, pool, home, mechanism, language)
         message = Template.load(home, "templates/commit.txt")
-        description = Template.load(home, "templates/pull-request.md")
-        workspace = stack.enter_context(writing(genome, home))
+        summary = Template.load(home, "templates/ingest.md")
+        workspace = stack.enter_context(writing(genome, home, is_run=bool(run_id)))
         yield Crew(
             run_id,
             home,
@@ -78,6 +83,6 @@ def assemble(
             stack.enter_context(closing(writer)),
             stack.enter_context(closing(reviewer)),
             message,
-            description,
+            summary,
             announce,
         )

@@ -1,87 +1,44 @@
-"""The words of a commit and of a pull request. Text from sources and models stays text in them."""
-
-import re
+"""A pull request's description, made from its record: where it stands, the change, the gate."""
 
 from kgbot.config.assets import Template
-from kgbot.evidence.credentials import masked
-from kgbot.gate.decision import Decision
-from kgbot.jobs.records import Work
-from kgbot.wiki.changes import ChangeSet
-from kgbot.wiki.conflicts import Case, recommendation
-from kgbot.wiki.markup import escape, visible
-from kgbot.wiki.render import Rendering
+from kgbot.forges.pulls import PullRequest
+from kgbot.gate.decision import Finding
+from kgbot.jobs.literal_text import in_markdown, without_commands
 
-MAX_LISTED = 40
+TEMPLATE = "templates/pull-request.md"
+MAX_FINDINGS = 8
+"""For each rule."""
 
 
-def commit_message(template: Template, changes: ChangeSet, rendering: Rendering) -> str:
-    source = changes.provenance.source
-    return template.render(
-        slug=rendering.slug,
-        added=sum(len(page.added) for page in rendering.pages),
-        removed=sum(len(page.removed) for page in rendering.pages),
-        pages=len(rendering.pages),
-        run_id=changes.run_id,
-        source_id=source.id,
-        source_hash=source.hash,
-    )
-
-
-def describe(
-    template: Template, work: Work, rendering: Rendering, decision: Decision, branch: str
-) -> str:
-    changes, verdict = work.changes, work.verdict
-    blocking = []
-    for rule in decision.blocking:
-        blocking += [(rule.id, _text(str(finding))) for finding in rule.findings[:MAX_LISTED]]
-        if more := len(rule.findings[MAX_LISTED:]):
-            blocking.append((rule.id, f"And {more} more."))
-    return template.render(
-        blocking=blocking,
-        branch=branch,
-        source=_text(changes.provenance.source.path),
-        writer=_text(changes.writer),
-        reviewer=_text(verdict.reviewer if verdict else "none"),
-        planted=verdict.planted if verdict and not verdict.void else 0,
-        caught=verdict.caught if verdict else 0,
-        pages=[
-            {
-                "path": _text(page.path).replace("|", "\\|"),
-                "is_new": page.before is None,
-                "added": len(page.added),
-                "removed": len(page.removed),
-            }
-            for page in rendering.pages
+def describe(template: Template, pull: PullRequest, is_taken_over: bool) -> str:
+    proposal, approval = pull.proposal, pull.approval
+    blocking = [rule for rule in proposal.gate.rules if rule.status != "pass"]
+    findings = []
+    for rule in blocking:
+        shown = (Finding(f.path, f.message, f.line) for f in rule.findings[:MAX_FINDINGS])
+        findings += [(rule.id, in_markdown(str(finding))) for finding in shown]
+        if more := len(rule.findings[MAX_FINDINGS:]):
+            findings.append((rule.id, f"And {more} more, which `review show --json` lists."))
+    text = template.render(
+        number=pull.number,
+        kind=proposal.kind,
+        state=pull.state,
+        branch=proposal.branch,
+        commit=proposal.head[:10],
+        is_hosted=bool(pull.host),
+        is_held=pull.is_held,
+        is_taken_over=is_taken_over,
+        is_retried=pull.is_retried,
+        remark=in_markdown(pull.remark),
+        findings=findings,
+        failed=[rule.id for rule in blocking],
+        approval=approval
+        and {"by": in_markdown(approval.by), "date": approval.date, "commit": approval.head[:10]},
+        requests=[
+            (in_markdown(request.author), in_markdown(request.text), number < proposal.heeded)
+            for number, request in enumerate(pull.requests)
         ],
-        setbacks=[
-            (_text(s.text, 300), _text(s.reason), s.dropped or s.withheld) for s in changes.setbacks
-        ],
-        contested=[
-            (_text(point.new.statement.words, 300), _text(point.concept), len(point.along))
-            for point in changes.contested
-        ],
-        rules=decision.rules,
+        summary=proposal.summary.strip(),
+        rules=proposal.gate.rules,
     )
-
-
-def describe_conflict(template: Template, case: Case, decision: Decision, branch: str) -> str:
-    points = [
-        {
-            "page": _text(point.path),
-            "existing": point.existing and _text(point.existing.statement.words, 600),
-            "existing_source": point.existing and _text(point.existing.source or "a person's"),
-            "new": _text(point.new.statement.words, 600),
-            "new_source": _text(point.new.source),
-            "recommendation": recommendation(point),
-        }
-        for point in case.points[:MAX_LISTED]
-    ]
-    source, path = _text(case.source.path), _text(case.path)
-    return template.render(
-        source=source, path=path, points=points, branch=branch, rules=decision.rules
-    )
-
-
-def _text(text: str, limit: int | None = None) -> str:
-    """Forges act on `@name` and `#1` even behind a backslash, so a word joiner parts them."""
-    return re.sub(r"([@#])(?=\w)", "\\1\u2060", escape(masked(visible(text))[:limit]))
+    return without_commands(text.strip())

@@ -5,7 +5,7 @@ back to the source's own page, and is then dropped. Every step is checked and re
 One that contradicts the wiki is set aside for a person, and a later value updates the page.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from kgbot.agents.binding import Binder
@@ -18,7 +18,7 @@ from kgbot.evidence.wording import check_wording
 from kgbot.gate.verdict import Judgement, Ruling, Verdict
 from kgbot.jobs.contesting import contest, found_in_review, reported
 from kgbot.jobs.crew import Crew
-from kgbot.jobs.landing import render_on
+from kgbot.jobs.offering import render_on
 from kgbot.jobs.rulings import Ruled, ruled, sources_for
 from kgbot.jobs.updating import updated
 from kgbot.wiki.changes import Add, ChangeSet, Edit, Revise, Setback
@@ -37,12 +37,12 @@ _Disputes = Mapping[tuple[int, int], Judgement]
 
 @dataclass
 class Settlement:
-    """`changes` is always the latest version, so it can be kept if the reviewer goes down."""
-
     crew: Crew
     base: str
     changes: ChangeSet
     verdict: Verdict | None = None
+    keep: Callable[[ChangeSet], None] = lambda changes: None
+    """Given each version that is safe to publish, before a reviewer can go down over it."""
     _sent_back: set[Statement] = field(default_factory=set)
     _hazards: set[str] = field(default_factory=set)
     """The reasons that were given for statements that are unsafe to publish."""
@@ -89,6 +89,8 @@ class Settlement:
         self._hazards |= set(unsafe.values())
         faults = unsafe or {k: " ".join(f) for k, f in check_wording(pages, sources).items() if f}
         judged = {key: Judgement(Ruling.UNSUPPORTED, fault) for key, fault in faults.items()}
+        if not unsafe and changes is self.changes:
+            self.keep(changes)
         if not judged:
             self.crew.announce("reviewing")
             self.verdict = self.crew.reviewer.review(self._wiki, pages, sources, self.verdict)
@@ -126,7 +128,7 @@ class Settlement:
         is_unsafe = any(judgement.reason in self._hazards for judgement in disputes.values())
         if adds(self.changes.edits) and not adds(edits) and not is_unsafe:
             return False  # An empty pull request would show nothing; this one shows the objections.
-        kept = tuple(replace(s, text=masked(s.text), reason=masked(s.reason)) for s in setbacks)
+        kept = tuple(map(without_credentials, setbacks))
         # A quotation that takes a statement's place may bring a contested sentence back.
         self.changes = contest(replace(self.changes, edits=edits, setbacks=kept), ())
         return True
@@ -183,9 +185,7 @@ class Settlement:
         elif (number, 0) not in disputes:
             yield edit
         elif isinstance(edit, Revise):
-            setbacks.append(
-                Setback(edit.statement.words, disputes[number, 0].reason, dropped=False)
-            )
+            setbacks.append(_setback(edit.statement, disputes[number, 0], False, False))
             yield from self._binder.quotations(self._binder.own, None, self._cited(edit.statement))
 
     def _fall_back(
@@ -204,7 +204,7 @@ class Settlement:
             dropped = is_last_resort or judgement.ruling is Ruling.INSTRUCTION
             if dropped or not is_quotation:
                 fate = dropped and not is_unsafe, dropped and is_unsafe
-                setbacks.append(Setback(statement.words, judgement.reason, *fate))
+                setbacks.append(_setback(statement, judgement, *fate))
             if not dropped:
                 moves = is_quotation or judgement.ruling is Ruling.MISPLACED
                 (at_home if moves else in_place).update(self._cited(statement))
@@ -228,6 +228,16 @@ class Settlement:
             [statement.words] == [Statement.quoting("", s).words for s in sentences]
             for statement, sentences in zip(edit.statements, cited, strict=True)
         )
+
+
+def _setback(statement: Statement, judgement: Judgement, dropped: bool, withheld: bool) -> Setback:
+    quotations = () if withheld else tuple(c.quotation for c in statement.citations)
+    return Setback(statement.words, judgement.reason, dropped, withheld, quotations)
+
+
+def without_credentials(setback: Setback) -> Setback:
+    text, reason, *quotations = map(masked, (setback.text, setback.reason, *setback.quotations))
+    return replace(setback, text=text, reason=reason, quotations=tuple(quotations))
 
 
 def _with_repeats(edits: Sequence[Edit], disputes: _Disputes) -> _Disputes:

@@ -14,8 +14,7 @@ from kgbot.config.home import Home
 from kgbot.config.load import load_config
 from kgbot.config.schema import Config
 from kgbot.errors import KgbotError
-from kgbot.jobs.genome import open_genome
-from kgbot.jobs.plan import Options, make_plan
+from kgbot.jobs.plan import Options, prepare
 from kgbot.jobs.policies import load_policy
 from kgbot.jobs.reviewers import INSTALL_ENTAIL, has_entail_extra
 from kgbot.jobs.workspace import reading
@@ -119,8 +118,7 @@ def _model(choice: ModelChoice) -> str:
 
 
 def _genome(name: str, config: Config, home: Home) -> str:
-    genome = open_genome(name, config, home)
-    plan = make_plan(genome, config, home, Options())
+    genome, plan = prepare(name, config, home, Options())
     for choice in {plan.writer, plan.reviewer} - {plan.review.entailment}:
         _model(choice)
     judge = plan.review.entailment
@@ -128,6 +126,6 @@ def _genome(name: str, config: Config, home: Home) -> str:
     with reading(genome, home) as workspace:
         workspace.forge.pull_requests()
     return (
-        f"{genome.git.directory}, branch {genome.base}; writer {plan.writer.name}, "
+        f"{genome.repository.name}, branch {genome.base}; writer {plan.writer.name}, "
         f"reviewer {plan.reviewer.name}, policy {plan.policy_name}{entailment}"
     )

@@ -31,7 +31,7 @@ def facts_between(
     base: str,
     head: str,
     verdict: Verdict | None,
-    changes: ChangeSet | None,
+    account: Account | None,
 ) -> Facts:
     commits, git = library.commits, library.commits.clone.git
     require_history(git, base, head)
@@ -62,7 +62,7 @@ def facts_between(
         source_hashes={path: tree[path].id for path in sources.documents},
         literal_faults=check_wording(pages, sources),
         verdict=verdict,
-        account=_account(changes) if changes else None,
+        account=account,
         run_ons=run_ons(pages, sources),
         others=others,
         notes=library.readable(head, (p for p in others if is_captured(commits.layout, p))),
@@ -93,7 +93,7 @@ def _validation(library: Library, base: str, head: str) -> Validation:
         return validate(library.commits, base, head, *script, library.mechanism, Path(scratch))
 
 
-def _account(changes: ChangeSet) -> Account:
+def account_of(changes: ChangeSet) -> Account:
     conflicts = tuple(edit for edit in changes.edits if isinstance(edit, Conflict))
     return Account(sum(setback.dropped for setback in changes.setbacks), conflicts)
 

@@ -1,81 +1,99 @@
-"""From `--genome` to a repository, its base branch and its settings."""
+"""A genome opened: its repository, its forge, its base branch and its settings."""
 
 import re
 from dataclasses import dataclass
-from pathlib import Path
 
-from kgbot.config.home import Home, expanded
+from kgbot.config.home import Home
 from kgbot.config.load import checked, read_toml
 from kgbot.config.schema import Config, GenomeConfig, GenomeFile
 from kgbot.errors import UsageError
+from kgbot.forges.address import Address
+from kgbot.forges.calls import lacks_rights
+from kgbot.forges.connect import connect
+from kgbot.forges.protocol import Host
+from kgbot.jobs.locating import SETTINGS_FILE, locate
 from kgbot.store.git import Git, GitError
+from kgbot.store.remote import Remote
+from kgbot.store.repository import Repository
 from kgbot.store.snapshots import decode
 from kgbot.wiki.frontmatter import read_frontmatter
 from kgbot.wiki.layout import GENOME, Layout
 from kgbot.wiki.markup import visible
 from kgbot.wiki.sensitivity import Sensitivity
 
-SETTINGS_FILE = "kgbot.toml"
 BRANCH_PREFIX = "feat/ai-ingest-"
 
 _MARKED = re.compile(rb"(?im)^[^\w#\n]*private\W*=\W*true")
-_REMOTE = re.compile(r"[a-z+]+://|[\w.-]+@[\w.-]+:")
 
 
 @dataclass(frozen=True)
 class Genome:
     name: str
     """As its pages give it in `domain`."""
-    git: Git
+    repository: Repository
     base: str
     layout: Layout
     registered: GenomeConfig
     settings: GenomeFile
     sensitivity: Sensitivity
+    host: Host | None = None
+    """`None` for the embedded forge."""
+    checkout: Git | None = None
+    """The operator's folder, which for a genome on a server is only a clone of it."""
 
-    def require_embedded(self) -> None:
-        """Checked after routing, so that a refusal of a cloud model is never hidden by this."""
-        if self.registered.forge != "embedded":
-            raise UsageError(
-                f'Only forge = "embedded" works so far, and this genome asks for '
-                f"{self.registered.forge}. Remove that key, and push its branches yourself."
-            )
+    @property
+    def git(self) -> Git:
+        return self.repository.git
 
 
-def open_genome(name_or_path: str, config: Config, home: Home, at: str | None = None) -> Genome:
-    """With `at`, that revision is the base, so a checkout without branches will do."""
-    named = config.genomes.get(name_or_path)
-    if named and _REMOTE.match(named.repo):
-        raise UsageError(
-            f"genomes.{name_or_path}.repo is a URL, and only local repositories work so far. "
-            "Clone it, and give the path of the clone."
-        )
-    path = _location(named, home) if named else expanded(name_or_path)
-    if not named and not (name_or_path and path.exists()):
-        known = f" Registered: {', '.join(sorted(config.genomes))}." if config.genomes else ""
-        raise UsageError(
-            f"There is no genome '{name_or_path}': it is neither a path nor a name in "
-            f"{home.config_file}.{known} Make one with `kgbot init PATH`."
-        )
-    if name_or_path == ".":
-        above = [Path.cwd(), *Path.cwd().parents]
-        path = next((folder for folder in above if (folder / SETTINGS_FILE).is_file()), path)
-    git = _repository(path.resolve())
-    # A genome is no less private for being called by its path, or by a second name.
-    same = [entry for entry in config.genomes.values() if _is_same(git, _location(entry, home))]
-    registered = named or next(iter(same), GenomeConfig(repo=str(path)))
-    base = _base_branch(git, registered.base) if at is None else commit_of(git, at, "--base")
+def open_genome(
+    name_or_path: str, config: Config, home: Home, at: str | None = None, *, to_write: bool = False
+) -> Genome:
+    """With `at`, that revision is the base, so a checkout without branches or a token will do."""
+    where = locate(name_or_path, config, home)
+    registered, folder, address = where.registered, where.folder, where.address
+    if folder and (address is None or at is not None):
+        repository, host, called = Repository(folder), None, folder.directory.name
+        usual = folder.answer("symbolic-ref", "--quiet", "--short", "refs/remotes/origin/HEAD")
+        defaults = ["main", "master", (usual or "").removeprefix("origin/")]
+    else:
+        assert address is not None
+        repository, host, usual = _reach(address, registered, home, to_write)
+        called, defaults = address.path.rpartition("/")[2], [usual or "", "main", "master"]
+    git = repository.git
+    if at is None:
+        base = _base_branch(repository, registered.base, defaults)
+    else:
+        base = commit_of(git, at, "--base")
+    if to_write:
+        repository.require_write_access(base)
     settings = settings_at(git, _revision(base))
-    private = is_marked_private(git, base) or any(entry.private for entry in (registered, *same))
+    private = where.is_private or is_marked_private(git, base, folder)
     index = read_frontmatter(decode(_committed(git, _revision(base), GENOME.index)))
-    name = settings.name or index.text("domain") or git.directory.name.removesuffix(".git")
+    name = visible(settings.name or index.text("domain") or called.removesuffix(".git"))
     sensitivity = Sensitivity.CONFIDENTIAL if private else Sensitivity.ORDINARY
-    return Genome(visible(name), git, base, GENOME, registered, settings, sensitivity)
+    return Genome(name, repository, base, GENOME, registered, settings, sensitivity, host, folder)
 
 
-def is_marked_private(git: Git, base: str) -> bool:
+def _reach(
+    address: Address, entry: GenomeConfig, home: Home, to_write: bool
+) -> tuple[Repository, Host | None, str | None]:
+    """Also gives the default branch. The API is asked first, as it says best what is wrong."""
+    connection = connect(address, entry)
+    if connection is None:
+        remote = Remote.mirrored(address.url, home.cache, {})
+        return remote, None, None if entry.base else remote.default_branch()
+    host, token = connection
+    access = host.access()
+    if to_write and not access.may_write:
+        raise lacks_rights(host.name, token.name, access.needs)
+    remote = Remote.mirrored(address.url, home.cache, token.for_git(address.url))
+    return remote, host, access.default_branch
+
+
+def is_marked_private(git: Git, base: str, checkout: Git | None) -> bool:
     """Marking counts as soon as it is saved. Unmarking has to be committed."""
-    saved = git.directory / SETTINGS_FILE
+    saved = (checkout or git).directory / SETTINGS_FILE
     text = saved.read_bytes().replace(b"\0", b"") if saved.is_file() else b""
     return settings_at(git, _revision(base)).private or bool(_MARKED.search(text))
 
@@ -99,7 +117,8 @@ def _revision(base: str) -> str:
 
 
 def settings_at(git: Git, commit: str) -> GenomeFile:
-    name = f"{git.directory / SETTINGS_FILE}, as committed on {commit.removeprefix('refs/heads/')}"
+    file = SETTINGS_FILE if git.bare else git.directory / SETTINGS_FILE
+    name = f"{file}, as committed on {commit.removeprefix('refs/heads/')}"
     return checked(GenomeFile, read_toml(_committed(git, commit, SETTINGS_FILE), name), name)
 
 
@@ -108,51 +127,22 @@ def _committed(git: Git, commit: str, path: str) -> bytes:
     return git.run("cat-file", "blob", listed[2]) if listed[1:2] == ["blob"] else b""
 
 
-def _location(entry: GenomeConfig, home: Home) -> Path:
-    return home.config / expanded(entry.repo)
-
-
-def _repository(path: Path) -> Git:
-    advice = "Give the top folder of a genome, or make one with `kgbot init PATH`."
-    if not path.is_dir():
-        raise UsageError(f"{path} is not a folder. {advice}")
-    git = Git(path)
-    try:
-        is_bare = git.text("rev-parse", "--is-bare-repository") == "true"
-        top = Path(git.text("rev-parse", "--absolute-git-dir" if is_bare else "--show-toplevel"))
-    except GitError as error:
-        if "not a git repository" in error.detail or "work tree" in error.detail:
-            raise UsageError(f"{path} is not a git repository. {advice}") from None
-        raise
-    if not top.samefile(path):
-        raise UsageError(f"{path} is not a git repository, but a folder inside {top}. {advice}")
-    return git
-
-
-def _is_same(git: Git, other: Path) -> bool:
-    """Also true of two working trees of one repository."""
-    try:
-        return other.is_dir() and _repository(other).path("objects").samefile(git.path("objects"))
-    except (UsageError, GitError):
-        return False
-
-
-def _base_branch(git: Git, wanted: str | None) -> str:
-    branches = git.text("for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads").split()
-    if not branches:
-        raise UsageError(
-            f"{git.directory} has no commits. Commit your sources, or run `kgbot init` on it."
-        )
+def _base_branch(repository: Repository, wanted: str | None, defaults: list[str]) -> str:
+    listed = repository.git.text("for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads")
+    if not (branches := listed.split()):
+        advice = "Commit your sources, or run `kgbot init` on it."
+        if isinstance(repository, Remote):
+            advice = "Make a genome with `kgbot init PATH`, and push it there."
+        raise UsageError(f"{repository.name} has no commits. {advice}")
     if "feat" in branches:
         raise UsageError(f"The branch feat keeps git from making {BRANCH_PREFIX}*. Rename it.")
     # Never the branch that happens to be checked out: that may be a held pull request.
     theirs = [branch for branch in branches if not branch.startswith(BRANCH_PREFIX)]
-    upstream = git.answer("symbolic-ref", "--quiet", "--short", "refs/remotes/origin/HEAD") or ""
-    usual = ["main", "master", upstream.removeprefix("origin/"), *theirs[: len(theirs) == 1]]
+    usual = [*filter(theirs.__contains__, defaults), *theirs[: len(theirs) == 1]]
     for branch in [wanted] if wanted else usual:
         if branch in branches:
             return branch
     raise UsageError(
-        f"{git.directory} has no branch {wanted or 'main'}. Register the genome in the config, "
+        f"{repository.name} has no branch {wanted or 'main'}. Register the genome in the config, "
         "with the branch to merge into as its base."
     )

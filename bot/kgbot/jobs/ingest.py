@@ -1,26 +1,31 @@
 """One source, from its bytes to a merged or held pull request."""
 
 from dataclasses import replace
+from datetime import timedelta
 
 from kgbot import __version__
 from kgbot.agents.binding import Binder
+from kgbot.agents.calls import Feedback, Proposed
 from kgbot.agents.view import View
-from kgbot.errors import AgentError, KgbotError, UnreadableSource
+from kgbot.errors import AgentError, UnreadableSource
 from kgbot.evidence.credentials import masked
 from kgbot.evidence.nearest import find_existing
-from kgbot.forges.protocol import PullState
+from kgbot.forges.pulls import PullRequest, PullState
 from kgbot.gate.verdict import Verdict
+from kgbot.jobs import clock
 from kgbot.jobs.conflicts import new_cases
 from kgbot.jobs.crew import Crew
-from kgbot.jobs.disputes import Settlement, adds
-from kgbot.jobs.landing import Landing, land, render_on
+from kgbot.jobs.disputes import Settlement, adds, without_credentials
+from kgbot.jobs.landing import Landing, Unpublishable, land
+from kgbot.jobs.offering import IngestMaker, render_on
 from kgbot.jobs.overlooked import overlooked
 from kgbot.jobs.pending import Candidate
-from kgbot.jobs.records import Setaside, Work, draft_key, setaside_key, work_key
+from kgbot.jobs.records import BACK_OFF_DAYS, Setaside, Work, draft_key, setaside_key, work_key
 from kgbot.wiki.changes import Add, ChangeSet, Edit, Provenance, Relate, Setback
 from kgbot.wiki.log import log_tail
 from kgbot.wiki.markup import visible
 from kgbot.wiki.outdated import plan_update
+from kgbot.wiki.sensitivity import for_agents
 from kgbot.wiki.source import Source
 
 HOUSE_RULES = "AGENTS.md"
@@ -31,8 +36,10 @@ class _NothingToKeep(Exception):
 
 
 def ingest(crew: Crew, candidate: Candidate) -> Landing | Setaside:
-    source, earlier = candidate.source, candidate.setaside
+    source, earlier, pull = candidate.source, candidate.setaside, candidate.open_pull
     note = Setaside(source.path, source.hash, "", "skipped", crew.writer.name, __version__)
+    note = replace(note, heeded=len(pull.requests) if pull else 0)
+    records: dict[str, object] = {}
     try:
         return _write_and_land(crew, candidate)
     except UnreadableSource as error:
@@ -41,43 +48,57 @@ def ingest(crew: Crew, candidate: Candidate) -> Landing | Setaside:
         note = replace(note, reason=f"The writer found nothing worth keeping: {reason}")
     except AgentError as error:
         count = earlier.count + 1 if earlier and earlier.kind == "failed" else 1
-        note = replace(note, reason=str(error), kind="failed", count=count)
-        if note.is_final:
-            note = replace(
-                note, reason=f"{error} It is parked until it changes or --source names it."
-            )
-    crew.workspace.state.save(f"Set {source.id} aside", {setaside_key(source.id): note})
+        note = _backed_off(replace(note, reason=masked(str(error)), kind="failed", count=count))
+        records = {draft_key(source.id): None} if isinstance(error, Unpublishable) else {}
+    crew.workspace.state.save(f"Set {source.id} aside", {setaside_key(source.id): note, **records})
     return note
 
 
+def _backed_off(note: Setaside) -> Setaside:
+    if note.is_final:
+        return replace(
+            note, reason=f"{note.reason} It is parked until it changes or --source names it."
+        )
+    if note.count == 1:
+        return note
+    until = (clock.now() + timedelta(days=BACK_OFF_DAYS)).date().isoformat()
+    return replace(note, reason=f"{note.reason} It is tried again from {until}.", until=until)
+
+
 def _write_and_land(crew: Crew, candidate: Candidate) -> Landing | Setaside:
-    source, state, base = candidate.source, crew.workspace.state, crew.workspace.forge.tip()
-    blob = crew.workspace.commits.visible(base).get(source.path)
-    source = replace(source, hash=blob.id) if blob else source
-    kept = state.get(draft_key(source.id), ChangeSet)
-    fits = kept and (kept.provenance.source, kept.writer) == (source, crew.writer.name)
-    changes = kept if kept and fits else _write(crew, base, source)
-    settlement = Settlement(crew, base, changes, _standing_objections(crew, base, source))
-    try:
-        settlement.settle()
-    except (KgbotError, KeyboardInterrupt):
-        if crew.writer.access and settlement.changes != kept:
-            state.save(f"Keep the draft of {source.id}", {draft_key(source.id): settlement.changes})
-        raise
+    workspace, source, pull = crew.workspace, candidate.source, candidate.open_pull
+    base, state = workspace.forge.tip(), workspace.state
+    page, kept = (
+        workspace.wiki().source_pages.get(source.path),
+        state.get(draft_key(source.id), ChangeSet),
+    )
+    job = source, crew.writer.name, page.source_hash if page else "", _heeded(crew, pull)
+    fits = kept and (kept.provenance.source, kept.writer, kept.builds_on, kept.heeded) == job
+    changes = kept if kept and fits else _write(crew, base, source, pull)
+
+    def keep(version: ChangeSet) -> None:
+        if crew.writer.access and version != state.get(draft_key(source.id), ChangeSet):
+            state.save(f"Keep the draft of {source.id}", {draft_key(source.id): version})
+
+    settlement = Settlement(crew, base, changes, _standing_objections(crew, base, source), keep)
+    settlement.settle()
     changes = settlement.changes
-    has_page = source.path in crew.workspace.commits.snapshot(base).source_pages
     is_emptied = changes.contested or any(setback.withheld for setback in changes.setbacks)
     work = Work(changes, settlement.verdict, crew.plan.policy_name, crew.plan.policy)
-    if is_emptied and not (has_page or adds(changes.edits)):
+    if is_emptied and not (page or adds(changes.edits)):
         return _set_aside_whole(crew, candidate, base, work)
-    return land(crew, work, candidate.open_pull)
+    return land(
+        crew, IngestMaker(crew, work), pull and replace(pull, approval=None, is_retried=False)
+    )
+
+
+def _heeded(crew: Crew, pull: PullRequest | None) -> int:
+    return len(pull.requests) if pull and crew.writer.access else 0
 
 
 def _set_aside_whole(crew: Crew, candidate: Candidate, base: str, work: Work) -> Setaside:
     """Nothing is left for a page. Its conflicts are recorded in the same step."""
     workspace, changes, source = crew.workspace, work.changes, work.changes.provenance.source
-    if candidate.open_pull:
-        workspace.forge.finish(candidate.open_pull, PullState.WITHDRAWN)
     reason = "All that it says contradicts the wiki. See `kgbot review list --all`."
     if not changes.contested:
         reason = f"None of it is safe to publish. {changes.setbacks[-1].reason}"
@@ -86,6 +107,8 @@ def _set_aside_whole(crew: Crew, candidate: Candidate, base: str, work: Work) ->
     workspace.state.save(
         f"Set {source.id} aside", {**records, **new_cases(workspace, changes, base)}
     )
+    if candidate.open_pull:
+        workspace.forge.finish(candidate.open_pull, PullState.WITHDRAWN, reason)
     return note
 
 
@@ -104,7 +127,7 @@ def _standing_objections(crew: Crew, base: str, source: Source) -> Verdict | Non
     return Verdict(work.verdict.reviewer, work.verdict.judge, standing)
 
 
-def _write(crew: Crew, base: str, source: Source) -> ChangeSet:
+def _write(crew: Crew, base: str, source: Source, pull: PullRequest | None) -> ChangeSet:
     crew.announce("reading")
     commits = crew.workspace.commits
     document, wiki = crew.library.document(base, source.path), commits.snapshot(base)
@@ -114,8 +137,12 @@ def _write(crew: Crew, base: str, source: Source) -> ChangeSet:
     changes = ChangeSet(
         Provenance.of(source, document), update.edits, crew.run_id, crew.writer.name
     )
+    changes = replace(
+        changes, builds_on=page.source_hash if page else "", heeded=_heeded(crew, pull)
+    )
     if not update.unwritten.sentences:
         return changes
+    crew.workspace.forge.prepare()
     crew.announce("writing")
     rules, log = (
         commits.text(base, HOUSE_RULES) or "",
@@ -125,7 +152,8 @@ def _write(crew: Crew, base: str, source: Source) -> ChangeSet:
         wiki = replace(wiki, texts={**wiki.texts, **render_on(crew, base, changes).files})
     # A model is spared what has not changed. The extractive writer weighs each part against all.
     read = update.unwritten if crew.writer.access else document
-    draft = crew.writer.draft(read, View(wiki, crew.index), _sound(rules), _sound(log))
+    view, feedback = View(wiki, crew.index), _feedback(crew, source, pull)
+    draft = crew.writer.draft(read, view, _sound(rules), _sound(log), feedback)
     binder = Binder(source.path, read, wiki)
     edits = [e for e in binder.edits(draft) if _headings(e) <= update.headings]
     if not any(isinstance(edit, Add) for edit in edits) and binder.setbacks:
@@ -140,8 +168,22 @@ def _write(crew: Crew, base: str, source: Source) -> ChangeSet:
         for statement in update.still_true
         if not any(citation.heading in written for citation in statement.citations)
     ]
-    setbacks = tuple(replace(s, text=masked(s.text)) for s in (*binder.setbacks, *lost))
+    setbacks = tuple(map(without_credentials, (*binder.setbacks, *lost)))
     return replace(changes, edits=(*update.edits, *edits), setbacks=setbacks)
+
+
+def _feedback(crew: Crew, source: Source, pull: PullRequest | None) -> Feedback | None:
+    texts = [for_agents(masked(_sound(r.text))) for r in pull.requests if r.text] if pull else []
+    if not texts:
+        return None
+    work = crew.workspace.state.get(work_key(source.id), Work)
+    proposed = (
+        Proposed(edit.topic.title, statement.words, statement.citations[0].quotation)
+        for edit in (work.changes.edits if work else ())
+        if isinstance(edit, Add)
+        for statement in edit.statements
+    )
+    return Feedback(tuple(texts), tuple(proposed))
 
 
 def _headings(edit: Edit) -> set[str]:

@@ -7,7 +7,7 @@ from pathlib import Path
 from kgbot.config.assets import Template
 from kgbot.config.home import Home
 from kgbot.errors import UsageError
-from kgbot.jobs.genome import SETTINGS_FILE
+from kgbot.jobs.locating import SETTINGS_FILE
 from kgbot.store.git import Git
 from kgbot.store.objects import AUTHOR_EMAIL, AUTHOR_NAME
 from kgbot.wiki.frontmatter import write_frontmatter

@@ -1,92 +1,155 @@
-"""The one write path: render, commit, gate, propose, and merge that very commit or hold it."""
+"""The one write path: commit, gate, propose, and merge that very commit or hold it."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 
 from kgbot.errors import AgentError
-from kgbot.forges.protocol import BaseMoved, MustWait, Proposal, PullRequest, PullState
+from kgbot.forges.forge import Records
+from kgbot.forges.pulls import (
+    BaseMoved,
+    ChecksUnmet,
+    MustWait,
+    Proposal,
+    PullKind,
+    PullRequest,
+    PullState,
+    TakenOver,
+)
+from kgbot.gate.approval import still_holding
 from kgbot.gate.decide import NEVER_PUBLISHED
-from kgbot.gate.decision import Action, Decision
-from kgbot.jobs.committing import commit_on, decision_on, free_branch, today
-from kgbot.jobs.conflicts import new_cases
+from kgbot.gate.decision import Decision
+from kgbot.gate.facts import Account
+from kgbot.gate.policy import Policy
+from kgbot.jobs.clock import today
+from kgbot.jobs.committing import commit_on, decision_on, free_branch, gate_report
 from kgbot.jobs.crew import Crew
-from kgbot.jobs.description import commit_message, describe
-from kgbot.jobs.records import Work, draft_key, setaside_key, work_key
-from kgbot.jobs.rulings import sources_for
-from kgbot.wiki.changes import ChangeSet
-from kgbot.wiki.render import Rendering, render
+from kgbot.jobs.records import Work
+from kgbot.wiki.render import Rendering
+from kgbot.wiki.source import Source
 
 TRIES = 3
+
+
+@dataclass(frozen=True)
+class Offer:
+    """A change of any kind, as it comes out on one base."""
+
+    kind: PullKind
+    source: Source
+    slug: str
+    title: str
+    summary: str
+    message: str
+    files: dict[str, str | None]
+    policy: Policy
+    account: Account | None = None
+    records: Records = field(default_factory=dict)
+    """Those that are new, to be pushed with the branch."""
+    conflict: str = ""
+    reason: str = ""
+    """Why it is held, where that can be said better than by the gate's first finding."""
+    ingest: tuple[Work, Rendering] | None = None
+
+
+Maker = Callable[[str, str], Offer]
+"""Given the base and the date."""
+
+
+class Unpublishable(AgentError):
+    """It fails a rule that must pass before any push, so it stays on this machine."""
+
+
+class Moot(Exception):
+    """What a maker raises when its change has lost its ground. Its text is the reason."""
 
 
 @dataclass(frozen=True)
 class Landing:
     pull: PullRequest
     decision: Decision
-    work: Work
-    rendering: Rendering
-    waiting: str = ""
-    """Why a change that passed could not be merged yet."""
+    offer: Offer | None = None
+    obstacle: Exception | None = None
+    """Why a change that may merge has not."""
 
     @property
     def is_merged(self) -> bool:
         return self.pull.state is PullState.MERGED
 
+    @property
+    def unmet_checks(self) -> str:
+        return str(self.obstacle) if isinstance(self.obstacle, ChecksUnmet) else ""
 
-def render_on(crew: Crew, base: str, changes: ChangeSet) -> Rendering:
-    wiki = crew.workspace.commits.snapshot(base)
-    return render(wiki, changes, crew.workspace.genome.name, today())
+    @property
+    def reason(self) -> str:
+        if isinstance(self.obstacle, MustWait | BaseMoved):
+            return f"{self.obstacle} A later run merges it."
+        return "" if self.is_merged else str(self.obstacle or self.pull.why_open)
 
 
-def land(crew: Crew, work: Work, pull: PullRequest | None, *, review: bool = True) -> Landing:
-    """Replays on the tip, again if that moves. With `review`, passes that lapsed are asked anew."""
+def land(crew: Crew, make: Maker, pull: PullRequest | None) -> Landing:
+    """Makes the change on the tip, and again if that moves."""
     forge = crew.workspace.forge
     for _ in range(TRIES):
-        landing = _propose(crew, work, pull, forge.tip(), review=review)
-        work, pull = landing.work, landing.pull
-        if landing.decision.decision is not Action.MERGE:
+        landing = _propose(crew, make, pull)
+        if landing.obstacle or landing.pull.is_held:
             return landing
-        try:
-            return replace(landing, pull=forge.merge(pull))
-        except MustWait as obstacle:
-            return replace(landing, waiting=f"{obstacle} The next run merges it.")
-        except BaseMoved:
-            continue
-    return replace(landing, waiting="The base branch keeps moving. The next run merges it.")
+        pull, landing = landing.pull, merge(crew, landing, landing.pull.proposal.head)
+        if not isinstance(landing.obstacle, BaseMoved):
+            return landing
+    obstacle = BaseMoved("The base branch keeps moving.")
+    pull = forge.amend(replace(landing.pull, remark=str(obstacle)))
+    return replace(landing, pull=pull, obstacle=obstacle)
 
 
-def _propose(
-    crew: Crew, work: Work, pull: PullRequest | None, base: str, *, review: bool
-) -> Landing:
-    workspace, source = crew.workspace, work.changes.provenance.source
-    rendering = render_on(crew, base, work.changes)
-    if review:
-        wiki = workspace.commits.snapshot(base)
-        sources = sources_for(crew.library, base, wiki, rendering.pages)
-        verdict = crew.reviewer.review(wiki, rendering.pages, sources, work.verdict)
-        work = replace(work, verdict=verdict)
+def merge(crew: Crew, landing: Landing, head: str) -> Landing:
+    forge = crew.workspace.forge
+    crew.announce("merging")
+    try:
+        return replace(landing, pull=forge.merge(landing.pull, head))
+    except MustWait as obstacle:
+        pull = forge.amend(replace(landing.pull, remark=str(obstacle)))
+        return replace(landing, pull=pull, obstacle=obstacle)
+    except (BaseMoved, TakenOver) as obstacle:
+        return replace(landing, obstacle=obstacle)
+
+
+def _propose(crew: Crew, make: Maker, pull: PullRequest | None) -> Landing:
+    forge, base = crew.workspace.forge, crew.workspace.forge.tip()
+    # A new date alone would make a new commit, and void the checks and reviews of the old one.
+    date = pull.proposal.date if pull and pull.proposal.base == base else today()
+    offer = make(base, date)
+    work, source = offer.ingest[0] if offer.ingest else None, offer.source
     crew.announce("gating")
-    message = commit_message(crew.commit_message, work.changes, rendering)
-    head = commit_on(crew, base, rendering.files, message, pull)
-    policy = work.policy.and_also(crew.plan.policy)
-    decision = decision_on(crew, base, head, work.verdict, work.changes, policy)
+    head = commit_on(crew, base, offer.files, offer.message, pull)
+    verdict = work.verdict if work else None
+    decision = decision_on(crew, base, head, verdict, offer.account, offer.policy)
     if NEVER_PUBLISHED & {rule.id for rule in decision.blocking}:
-        raise AgentError(f"The change was not proposed. {decision.reason}")
-    branch = pull.proposal.branch if pull else free_branch(crew, rendering.slug, source.path)
-    description = describe(crew.description, work, rendering, decision, branch)
-    title = f"Ingest {rendering.slug}"
+        raise Unpublishable(f"The change was not proposed. {decision.reason}")
     proposal = Proposal(
-        branch, base, head, source.path, source.hash, title, description, decision.reason
+        offer.kind,
+        pull.proposal.branch if pull else free_branch(crew, offer.slug, source.path),
+        base,
+        head,
+        date,
+        source.path,
+        source.id,
+        source.hash,
+        offer.title,
+        offer.summary,
+        gate_report(decision),
+        decision.reason and (offer.reason or decision.reason),
+        offer.conflict,
+        work.changes.heeded if work else 0,
     )
-    if (
-        pull is None
-        or proposal != pull.proposal
-        or work != workspace.state.get(work_key(source.id), Work)
-    ):
-        records = {
-            work_key(source.id): work,
-            draft_key(source.id): None,
-            setaside_key(source.id): None,
-            **new_cases(workspace, work.changes, base),
-        }
-        pull = workspace.forge.propose(proposal, pull, records)
-    return Landing(pull, decision, work, rendering)
+    if pull and pull.approval and still_holding(decision, pull.approval.findings):
+        pull = replace(pull, approval=None)
+    if pull and proposal == pull.proposal:
+        return Landing(forge.amend(pull, offer.records), decision, offer)
+    forge.prepare()
+    try:
+        proposed = forge.propose(proposal, pull and replace(pull, remark=""), offer.records)
+    except TakenOver as obstacle:
+        if pull is None:
+            raise
+        return Landing(pull, decision, offer, obstacle)
+    return Landing(proposed, decision, offer)

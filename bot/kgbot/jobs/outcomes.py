@@ -4,8 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
-from kgbot.forges.protocol import PullRequest
-from kgbot.gate.decision import Decision
+from kgbot.forges.pulls import PullRequest
+from kgbot.gate.decision import Action, Status
+from kgbot.jobs.committing import gate_report
 from kgbot.jobs.conflicts import Opened
 from kgbot.jobs.landing import Landing
 from kgbot.jobs.records import Setaside
@@ -15,7 +16,6 @@ from kgbot.reports.report import (
     GateReport,
     Outcome,
     PullReport,
-    RuleReport,
     SourceReport,
     Tally,
 )
@@ -27,23 +27,29 @@ _Report = TypeVar("_Report", SourceReport, ConflictReport)
 def source_report(source: Source, result: Landing | Setaside) -> SourceReport:
     if isinstance(result, Setaside):
         return SourceReport(source.id, source.path, Outcome(result.kind), result.reason)
-    pull, verdict, pages = result.pull, result.work.verdict, result.rendering.pages
-    setbacks = result.work.changes.setbacks
-    dropped, withheld = sum(s.dropped for s in setbacks), sum(s.withheld for s in setbacks)
-    return SourceReport(
+    outcome = Outcome.MERGED if result.is_merged else Outcome.HELD
+    report = SourceReport(
         source.id,
         source.path,
-        Outcome.MERGED if result.is_merged else Outcome.HELD,
-        result.waiting or result.decision.reason,
-        _pull_report(pull),
-        _gate_report(result.decision),
+        outcome,
+        result.reason,
+        _pull_report(result.pull),
+        _gate_report(result),
+    )
+    if not (result.offer and result.offer.ingest):
+        return report
+    work, rendering = result.offer.ingest
+    verdict, pages, setbacks = work.verdict, rendering.pages, work.changes.setbacks
+    dropped, withheld = sum(s.dropped for s in setbacks), sum(s.withheld for s in setbacks)
+    return replace(
+        report,
         statements=Tally(
             written=sum(len(page.added) for page in pages),
             replaced_by_quotation=len(setbacks) - dropped - withheld,
             dropped=dropped,
             faults_planted=verdict.planted if verdict else 0,
             faults_caught=verdict.caught if verdict else 0,
-            contested=len(result.work.changes.contested),
+            contested=len(work.changes.contested),
             withheld=withheld,
         ),
         pages=tuple(page.path for page in pages),
@@ -51,7 +57,7 @@ def source_report(source: Source, result: Landing | Setaside) -> SourceReport:
 
 
 def conflict_report(opened: Opened) -> ConflictReport:
-    case, pull = opened.case, _pull_report(opened.pull)
+    case, pull = opened.case, _pull_report(opened.landing.pull)
     return ConflictReport(case.source.id, case.source.path, case.concept, case.path, pull)
 
 
@@ -63,9 +69,9 @@ def held_as_conflict(report: SourceReport, conflicts: Sequence[Opened]) -> Sourc
     return replace(
         report,
         outcome=Outcome.HELD,
-        reason=own[0].pull.proposal.reason,
-        pull_request=_pull_report(own[0].pull),
-        gate=_gate_report(own[0].decision),
+        reason=own[0].landing.reason,
+        pull_request=_pull_report(own[0].landing.pull),
+        gate=_gate_report(own[0].landing),
         statements=Tally(contested=sum(len(opened.case.points) for opened in own)),
     )
 
@@ -78,17 +84,20 @@ def with_head(report: _Report, heads: Mapping[int, str]) -> _Report:
 
 
 def _pull_report(pull: PullRequest) -> PullReport:
-    return PullReport(pull.number, pull.proposal.branch, pull.proposal.head)
+    approver = pull.approval.by if pull.approval else ""
+    return PullReport(pull.number, pull.proposal.branch, pull.proposal.head, pull.url, approver)
 
 
-def _gate_report(decision: Decision) -> GateReport:
-    rules = tuple(
-        RuleReport(
-            rule.id,
-            rule.status,
-            tuple(FindingReport(f.path, f.line, f.message) for f in rule.findings),
-            rule.exemption,
-        )
-        for rule in decision.rules
+def _gate_report(landing: Landing) -> GateReport:
+    """The forge's required checks are part of `validation`, but only a pushed commit has any."""
+    gate = gate_report(landing.decision)
+    if not landing.unmet_checks:
+        return gate
+    unmet = FindingReport("", None, landing.unmet_checks)
+    rules = (
+        replace(rule, status=Status.FAIL, findings=(*rule.findings, unmet))
+        if rule.id == "validation"
+        else rule
+        for rule in gate.rules
     )
-    return GateReport(decision.decision, decision.kind, rules)
+    return replace(gate, decision=Action.HOLD, rules=tuple(rules))

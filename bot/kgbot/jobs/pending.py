@@ -1,12 +1,19 @@
 """Which sources are pending, and why the others that no page covers are not."""
 
+import posixpath
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from fnmatch import fnmatchcase
+from functools import partial
+from pathlib import Path
 
 from kgbot import __version__
 from kgbot.forges.checkouts import checkout_of, uncommitted
-from kgbot.forges.protocol import PullRequest, PullState
+from kgbot.forges.pulls import PullKind, PullRequest, PullState
+from kgbot.jobs.clock import today
 from kgbot.jobs.genome import Genome
 from kgbot.jobs.records import SETASIDES, Setaside
 from kgbot.jobs.workspace import Workspace
@@ -19,10 +26,12 @@ _ATTACHMENTS = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".svg", ".avif", ".ico
 class Standing(StrEnum):
     NEW = "new"
     CHANGED = "changed"
+    REVISE = "revise"
     DONE = "done"
     OPEN = "open"
     REJECTED = "rejected"
     SKIPPED = "skipped"
+    BACKOFF = "backoff"
     FAILED = "failed"
     IGNORED = "ignored"
 
@@ -37,22 +46,22 @@ class Candidate:
 
     @property
     def is_pending(self) -> bool:
-        return self.standing in (Standing.NEW, Standing.CHANGED)
+        return self.standing in (Standing.NEW, Standing.CHANGED, Standing.REVISE)
 
 
 def survey(workspace: Workspace, writer: str | None) -> list[Candidate]:
-    """Every public source in the order of work: by path, with any that has failed before last.
+    """Every public source in the order of work: by path, with those that have a pull request
+    first, and any that has failed before last.
 
     What another writer than `writer` gave up on is pending again.
     """
     genome, tip = workspace.genome, workspace.forge.tip()
     wiki = workspace.commits.snapshot(tip)
     cited = cited_sources(wiki)
-    pulls = {
-        pull.proposal.source: pull
-        for pull in workspace.forge.pull_requests()
-        if pull.state is not PullState.WITHDRAWN and not pull.proposal.conflict
-    }
+    pulls = defaultdict(list)
+    for pull in workspace.forge.pull_requests():
+        if pull.state is not PullState.WITHDRAWN and pull.proposal.kind is PullKind.INGEST:
+            pulls[pull.proposal.source].append(pull)
     setasides = {
         (note.path, note.hash): note
         for note in workspace.state.all(SETASIDES, Setaside)
@@ -65,10 +74,10 @@ def survey(workspace: Workspace, writer: str | None) -> list[Candidate]:
         page = wiki.source_pages.get(path)
         known = page.source_id if page and page.source_id.isalnum() else ""
         source = Source(known or new_source_id(path), path, blob.id, genome.sensitivity)
-        recorded, pull = page.source_hash if page else "", pulls.get(path)
-        if not recorded and path in cited and pull and pull.state is PullState.MERGED:
-            recorded = pull.proposal.source_hash  # Its page was deleted, but other pages cite it.
-        if recorded == blob.id or (not recorded and path in cited):
+        recorded, merged = page.source_hash if page else "", _last_merged(pulls[path])
+        # Its page may have been deleted or undone, while a statement still cites it.
+        is_cited = path in cited and not (recorded or merged)
+        if recorded == blob.id or is_cited:
             candidates.append(Candidate(source, Standing.DONE, "The wiki cites it already."))
         elif page and page.private:
             candidates.append(Candidate(source, Standing.IGNORED, "Its page is marked private."))
@@ -76,29 +85,59 @@ def survey(workspace: Workspace, writer: str | None) -> list[Candidate]:
             candidates.append(Candidate(source, Standing.IGNORED, "kgbot.toml ignores it."))
         else:
             note = setasides.get((path, blob.id))
-            candidates.append(_undone(workspace, source, bool(recorded), pull, note))
-    return sorted(candidates, key=lambda c: c.setaside.count if c.setaside else 0)
+            candidates.append(_undone(workspace, source, bool(recorded), pulls[path], note))
+    return sorted(
+        candidates, key=lambda c: (c.setaside.count if c.setaside else 0, not c.open_pull)
+    )
 
 
 def _undone(
     workspace: Workspace,
     source: Source,
     has_page: bool,
-    pull: PullRequest | None,
+    pulls: Sequence[PullRequest],
     note: Setaside | None,
 ) -> Candidate:
+    pull = next((pull for pull in reversed(pulls) if pull.is_open), None)
     is_current = pull is not None and pull.proposal.source_hash == source.hash
-    open_pull = pull if pull and pull.state is PullState.OPEN else None
-    if open_pull and (is_current or workspace.forge.is_in_use(open_pull)):
-        reason = f"It waits in pull request {open_pull.number}."
-        return Candidate(source, Standing.OPEN, reason, open_pull)
+    is_wanted = pull is not None and (pull.is_retried or pull.awaits_revision)
+    if pull and ((is_current and not is_wanted) or workspace.forge.is_in_use(pull)):
+        return Candidate(source, Standing.OPEN, f"It waits in pull request {pull.number}.", pull)
+    if not is_current and (reason := _rejection(source, pulls)):
+        return Candidate(source, Standing.REJECTED, reason)
+    if note and pull and note.heeded < len(pull.requests):
+        note = None
+    if note and (note.is_final or note.until > today()):
+        standing = Standing(note.kind) if note.is_final else Standing.BACKOFF
+        return Candidate(source, standing, note.reason, pull, note)
     if pull and is_current:
-        fate = "closed" if pull.state is PullState.CLOSED else "merged and then undone"
-        return Candidate(source, Standing.REJECTED, f"Pull request {pull.number} was {fate}.")
-    if note and note.is_final:
-        return Candidate(source, Standing(note.kind), note.reason, open_pull, note)
-    standing = Standing.CHANGED if has_page or open_pull else Standing.NEW
-    return Candidate(source, standing, "", open_pull, note)
+        return Candidate(source, Standing.REVISE, pull.why_open, pull, note)
+    return Candidate(source, Standing.CHANGED if has_page or pull else Standing.NEW, "", pull, note)
+
+
+def _rejection(source: Source, pulls: Sequence[PullRequest]) -> str:
+    """Of this very version, whatever was proposed since. To be replaced by an ingest is none."""
+    same = [pull for pull in pulls if pull.proposal.source_hash == source.hash]
+    if not same or any(pull.is_retried for pull in same[-1:]):
+        return ""
+    if same[-1].state is PullState.CLOSED:
+        return f"Pull request {same[-1].number} was closed."
+    is_undone = same[-1] is _last_merged(pulls)
+    return f"Pull request {same[-1].number} was merged and then undone." if is_undone else ""
+
+
+def _last_merged(pulls: Sequence[PullRequest]) -> PullRequest | None:
+    return next((pull for pull in reversed(pulls) if pull.state is PullState.MERGED), None)
+
+
+def source_named(genome: Genome, typed: str, paths: Iterable[str]) -> str | None:
+    """From the top of the genome or from the working directory, in either Unicode form."""
+    names, given = {posixpath.normpath(typed)}, Path(typed)
+    top = (genome.checkout or genome.git).directory
+    if (found := given.parent.resolve() / given.name).is_relative_to(top):
+        names.add(found.relative_to(top).as_posix())
+    nfc = partial(unicodedata.normalize, "NFC")
+    return next((path for path in paths if nfc(path) in map(nfc, names)), None)
 
 
 def _matches(path: str, pattern: str) -> bool:
@@ -108,7 +147,7 @@ def _matches(path: str, pattern: str) -> bool:
 def uncommitted_sources(workspace: Workspace) -> list[str]:
     """Saved in the checkout but not committed, so that no run can see them."""
     genome = workspace.genome
-    checkout = checkout_of(genome.git, genome.base)
+    checkout = checkout_of(genome.checkout or genome.git, genome.base)
     paths = (
         uncommitted(checkout, genome.layout.raw) if checkout and checkout.directory.is_dir() else []
     )
@@ -117,6 +156,11 @@ def uncommitted_sources(workspace: Workspace) -> list[str]:
 
 def elsewhere(genome: Genome) -> str:
     """A word for the operator whose checkout does not show the branch that kgbot works on."""
+    if genome.checkout and genome.checkout != genome.git:
+        ours = genome.checkout.resolve(f"refs/heads/{genome.base}")
+        tip = f"refs/heads/{genome.base}"
+        if ours and not (genome.git.resolve(ours) and genome.git.is_ancestor(ours, tip)):
+            return f"kgbot works on the forge, and your {genome.base} has commits to push."
     if genome.git.text("rev-parse", "--is-bare-repository") == "true":
         return ""
     current = genome.git.answer("symbolic-ref", "--quiet", "--short", "HEAD")

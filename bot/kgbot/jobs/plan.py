@@ -6,7 +6,8 @@ from kgbot.config.home import Home
 from kgbot.config.schema import Config
 from kgbot.errors import UsageError
 from kgbot.gate.policy import Policy
-from kgbot.jobs.genome import Genome
+from kgbot.jobs.genome import Genome, open_genome
+from kgbot.jobs.locating import locate
 from kgbot.jobs.policies import choose_policy
 from kgbot.jobs.reviewers import ReviewPlan, choose_review
 from kgbot.models.routing import require_route
@@ -42,6 +43,21 @@ class Plan:
         return self.review.policy
 
 
+def prepare(
+    name: str, config: Config, home: Home, options: Options, *, to_write: bool = True
+) -> tuple[Genome, Plan]:
+    """A cloud model is refused for a private genome even while its forge is down."""
+    where = locate(name, config, home)
+    if where.is_private or options.private_context:
+        entry = where.registered
+        for model in filter(
+            None, (options.writer or entry.writer, options.reviewer or entry.reviewer)
+        ):
+            require_route(choose_model(model, config.models), Sensitivity.CONFIDENTIAL)
+    genome = open_genome(name, config, home, to_write=to_write)
+    return genome, make_plan(genome, config, home, options)
+
+
 def make_plan(genome: Genome, config: Config, home: Home, options: Options) -> Plan:
     registered = genome.registered
     for option in ("writer", "reviewer", "entailment", "policy", "source"):
@@ -73,5 +89,4 @@ def make_plan(genome: Genome, config: Config, home: Home, options: Options) -> P
         )
     if options.no_sandbox and genome.sensitivity is not Sensitivity.ORDINARY:
         raise UsageError(f"--no-sandbox is for public work only, and {genome.name} is private.")
-    genome.require_embedded()
     return Plan(writer, review, policy_name)

@@ -8,7 +8,8 @@ from kgbot.config.load import checked, read_toml
 from kgbot.config.schema import GenomeFile
 from kgbot.errors import UsageError
 from kgbot.gate.policy import Policy
-from kgbot.jobs.genome import SETTINGS_FILE, Genome, settings_at
+from kgbot.jobs.genome import Genome, settings_at
+from kgbot.jobs.locating import SETTINGS_FILE
 from kgbot.jobs.workspace import Workspace
 
 

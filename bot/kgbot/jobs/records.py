@@ -8,6 +8,8 @@ from kgbot.gate.verdict import Verdict
 from kgbot.wiki.changes import ChangeSet
 
 MAX_FAILURES = 3
+BACK_OFF_DAYS = 10
+"""After a second failure, so that a weekly timer passes it over once. One may be bad luck."""
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,10 @@ class Setaside:
     kgbot: str
     """Another version of kgbot tries again."""
     count: int = 1
+    until: str = ""
+    """The date before which a failed one is not tried again."""
+    heeded: int = 0
+    """How many requests for changes the writer had. A new one is a reason to try again."""
 
     @property
     def is_final(self) -> bool:

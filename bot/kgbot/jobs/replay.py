@@ -1,71 +1,138 @@
 """Bringing open pull requests up to date, which needs no writer."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
 from kgbot.errors import UsageError
-from kgbot.forges.protocol import PullState
+from kgbot.forges.pulls import PullKind, PullRequest, PullState
+from kgbot.gate.approval import still_holding
+from kgbot.jobs.committing import decision_on
+from kgbot.jobs.conflicts import conflict_maker, forget_conflict
 from kgbot.jobs.crew import Crew
-from kgbot.jobs.landing import Landing, land, render_on
-from kgbot.jobs.pending import Candidate, survey
+from kgbot.jobs.landing import Landing, Maker, Moot, Unpublishable, land, merge
+from kgbot.jobs.offering import IngestMaker, render_on
 from kgbot.jobs.policies import load_policy
 from kgbot.jobs.records import Work, work_key
-from kgbot.jobs.workspace import Workspace
-from kgbot.wiki.source import Source
+from kgbot.jobs.reverting import revert_offer
+
+Replay = tuple[PullRequest, Callable[[], Landing | None]]
+"""The job gives nothing if it had to withdraw the pull request."""
 
 
-def reconcile(workspace: Workspace) -> None:
-    """Ends the pull requests that were merged in any way, closed, or left without their source."""
-    forge, tip = workspace.forge, workspace.forge.tip()
-    pages, files = workspace.commits.snapshot(tip).source_pages, workspace.commits.visible(tip)
-    ingests = {p.proposal.source: p for p in forge.pull_requests() if not p.proposal.conflict}
-    for path, pull in ingests.items():
-        page, blob = pages.get(path), files.get(path)
-        is_moot = blob is None or (page and page.source_hash == blob.id)
-        if page and page.source_hash == pull.proposal.source_hash:
-            if pull.state is not PullState.MERGED:
-                forge.finish(pull, PullState.MERGED)
-        elif pull.state is PullState.OPEN and is_moot and not forge.is_in_use(pull):
-            forge.finish(pull, PullState.WITHDRAWN)
-    forge.settle()
+def left_waiting(crew: Crew, but: Collection[str], note: Callable[[str], None]) -> Iterator[Replay]:
+    """Those that may merge. `but` are sources that are about to be written again."""
+    for pull in _one_by_one(crew):
+        is_redone = pull.proposal.kind is PullKind.INGEST and pull.proposal.source in but
+        if not (pull.is_held or is_redone) and (job := _job(crew, pull, note)):
+            yield pull, job
 
 
-def replays(
-    crew: Crew, *, held: bool, but: Sequence[Candidate], note: Callable[[str], None]
-) -> Iterator[tuple[Source, Callable[[], Landing]]]:
-    """Those that passed but had to wait; or the `held` ones whose base or policy has changed."""
-    forge, redone = crew.workspace.forge, {candidate.source.path for candidate in but}
-    if not any(
-        p.state is PullState.OPEN and not p.proposal.conflict for p in forge.pull_requests()
-    ):
-        return
-    for candidate in survey(crew.workspace, None):
-        pull, source = candidate.open_pull, candidate.source
-        if pull is None or bool(pull.proposal.reason) != held or source.path in redone:
-            continue
-        stored = crew.workspace.state.get(work_key(source.id), Work)
-        if stored is None or stored.changes.provenance.source.hash != source.hash:
-            continue
-        work = stored
-        with suppress(UsageError):  # A policy whose file is gone holds as it last read.
-            work = replace(stored, policy=load_policy(crew.home, stored.policy_name))
-        is_current = held and pull.proposal.base == forge.tip() and work == stored
-        if is_current or forge.is_in_use(pull):
-            continue
-        needs_model = bool(work.verdict and work.verdict.judges_wording)
-        # No model is paid to look again at what waits for the operator anyway.
-        review = not held if crew.reviewer.judges_wording else not needs_model
-        if not (held or review) and _has_lapsed(crew, work):
+def left_behind(crew: Crew, note: Callable[[str], None]) -> Iterator[Replay]:
+    """Those whose base or policy has changed. Each adds to the end of the log, so only one that
+    stands on the tip merges cleanly; and when one of them merges, the others are behind again.
+    """
+    forge = crew.workspace.forge
+    for _ in range(sum(pull.is_open for pull in forge.pull_requests())):
+        start = forge.tip()
+        for pull in _one_by_one(crew):
+            stored = _stored_work(crew, pull)
+            is_behind = pull.proposal.base != forge.tip()
+            if stored and pull.is_held:
+                is_behind = is_behind or _as_policy_reads(crew, stored) != stored
+            if is_behind and not forge.is_in_use(pull) and (job := _job(crew, pull, note)):
+                yield pull, job
+        if forge.tip() == start:
+            return
+
+
+def replay(crew: Crew, pull: PullRequest) -> Landing | None:
+    try:
+        return land(crew, _maker(crew, pull), pull)
+    except (Moot, Unpublishable) as reason:
+        # In this order, a kill leaves a record that the next run finds to be moot again.
+        now = next(p for p in crew.workspace.forge.pull_requests() if p.id == pull.id)
+        crew.workspace.forge.finish(now, PullState.WITHDRAWN, str(reason))
+        if pull.proposal.conflict and isinstance(reason, Moot):
+            forget_conflict(crew.workspace, pull.proposal.conflict)
+        return None
+
+
+def merge_as_it_stands(crew: Crew, pull: PullRequest) -> Landing:
+    """An approved commit of a person's, which is gated again but never replayed."""
+    forge, approval = crew.workspace.forge, pull.approval
+    head = str(forge.branch_head(pull.proposal.branch))
+    decision = decision_on(crew, forge.tip(), head, None, None, crew.plan.policy)
+    if approval is None or approval.head != head or still_holding(decision, approval.findings):
+        return Landing(forge.amend(replace(pull, approval=None)), decision)
+    return merge(crew, Landing(pull, decision), head)
+
+
+def is_outdated(crew: Crew, pull: PullRequest) -> bool:
+    """Whether it is an ingest of a version of its source that the base no longer has."""
+    workspace, proposal = crew.workspace, pull.proposal
+    blob = workspace.commits.visible(workspace.forge.tip()).get(proposal.source)
+    return proposal.kind is PullKind.INGEST and (blob is None or blob.id != proposal.source_hash)
+
+
+def _one_by_one(crew: Crew) -> Iterator[PullRequest]:
+    """Each open one as it stands when its turn comes, with the held ones last."""
+    forge = crew.workspace.forge
+    opened = sorted((p for p in forge.pull_requests() if p.is_open), key=lambda p: p.is_held)
+    for earlier in opened:
+        yield from (p for p in forge.pull_requests() if p.id == earlier.id and p.is_open)
+
+
+def _job(
+    crew: Crew, pull: PullRequest, note: Callable[[str], None]
+) -> Callable[[], Landing | None] | None:
+    forge, work = crew.workspace.forge, _stored_work(crew, pull)
+    if forge.is_in_use(pull):
+        is_theirs = forge.branch_head(pull.proposal.branch) != pull.proposal.head
+        return partial(merge_as_it_stands, crew, pull) if pull.approval and is_theirs else None
+    if is_outdated(crew, pull) or pull.is_retried:
+        return None
+    if work and not (pull.is_held or pull.approval or _can_review(crew, work)):
+        read = work.verdict.pages if work.verdict else {}
+        pages = render_on(crew, forge.tip(), work.changes).pages
+        if any(read.get(page.path) != page.base_fingerprint for page in pages):
             note(
                 f"Pull request {pull.number} has to be read again. Run with a model as --reviewer."
             )
-        else:
-            yield source, partial(land, crew, work, pull, review=review)
+            return None
+    return partial(replay, crew, pull)
 
 
-def _has_lapsed(crew: Crew, work: Work) -> bool:
-    read = work.verdict.pages if work.verdict else {}
-    pages = render_on(crew, crew.workspace.forge.tip(), work.changes).pages
-    return any(read.get(page.path) != page.base_fingerprint for page in pages)
+def _maker(crew: Crew, pull: PullRequest) -> Maker:
+    match pull.proposal.kind:
+        case PullKind.CONFLICT:
+            return conflict_maker(crew, pull.proposal.conflict)
+        case PullKind.REVERT:
+            return partial(revert_offer, crew, pull.proposal.source)
+        case PullKind.INGEST:
+            work = _stored_work(crew, pull)
+            if work is None:
+                raise Moot("Its change set is no longer on record.")
+            # No model is paid to look again at what waits for the operator anyway.
+            is_spared = crew.reviewer.judges_wording and pull.is_held
+            is_seen = pull.approval and pull.proposal.base == crew.workspace.forge.tip()
+            review = _can_review(crew, work) and not (is_spared or is_seen)
+            return IngestMaker(crew, _as_policy_reads(crew, work), review)
+
+
+def _can_review(crew: Crew, work: Work) -> bool:
+    return crew.reviewer.judges_wording or not (work.verdict and work.verdict.judges_wording)
+
+
+def _stored_work(crew: Crew, pull: PullRequest) -> Work | None:
+    proposal = pull.proposal
+    work = crew.workspace.state.get(work_key(proposal.source_id), Work)
+    fits = work and work.changes.provenance.source.hash == proposal.source_hash
+    return work if fits and proposal.kind is PullKind.INGEST else None
+
+
+def _as_policy_reads(crew: Crew, work: Work) -> Work:
+    with suppress(UsageError):  # A policy whose file is gone holds as it last read.
+        return replace(work, policy=load_policy(crew.home, work.policy_name))
+    return work

@@ -3,7 +3,9 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from kgbot.config.assets import Template
 from kgbot.config.home import Home
+from kgbot.jobs.description import TEMPLATE, describe
 from kgbot.jobs.genome import Genome
 from kgbot.jobs.plan import Options, Plan
 from kgbot.jobs.progress import Progress
@@ -11,6 +13,7 @@ from kgbot.jobs.run import run
 from kgbot.jobs.workspace import reading, scratch_folder
 from kgbot.reports.report import Outcome, RunReport
 from kgbot.store.objects import Clone
+from kgbot.store.repository import Repository
 from kgbot.store.snapshots import Commits, encode
 
 
@@ -35,16 +38,16 @@ def trial(genome: Genome, plan: Plan, options: Options, home: Home, progress: Pr
             genome.git.resolve(f"refs/heads/{genome.base}"),
         )
         git.run("update-ref", f"refs/heads/{genome.base}", str(start))
-        copy = replace(genome, git=git)
+        copy = replace(genome, repository=Repository(git), host=None, checkout=None)
         report = run(copy, plan, options, home, progress)
         with reading(copy, home) as workspace:
-            commits = workspace.commits
+            commits, template = workspace.commits, Template.load(home, TEMPLATE)
             files = _changed(commits, "merged", str(start), workspace.forge.tip())
             for pull in workspace.forge.pull_requests():
                 if pull.proposal.reason:
                     name, proposal = f"held-{pull.number}", pull.proposal
                     files |= _changed(commits, name, proposal.base, proposal.head)
-                    files[f"{name}/pull-request.md"] = proposal.description
+                    files[f"{name}/pull-request.md"] = describe(template, pull, False)
     kept = home.state / "trials" / report.run_id
     for name, text in files.items():
         (kept / name).parent.mkdir(parents=True, exist_ok=True)

@@ -5,19 +5,24 @@ import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from filelock import FileLock, Timeout
 
+from kgbot.config.assets import Template
 from kgbot.config.home import Home
 from kgbot.errors import KgbotError
 from kgbot.forges.embedded import EmbeddedForge
-from kgbot.forges.protocol import Forge
+from kgbot.forges.forge import Forge
+from kgbot.forges.hosted import HostedForge
+from kgbot.jobs.description import TEMPLATE, describe
 from kgbot.jobs.genome import Genome
 from kgbot.store.objects import Clone
 from kgbot.store.snapshots import Commits
 from kgbot.store.state import State
+from kgbot.wiki.snapshot import Snapshot
 
 
 @dataclass(frozen=True)
@@ -27,20 +32,28 @@ class Workspace:
     state: State
     forge: Forge
 
+    def wiki(self) -> Snapshot:
+        return self.commits.snapshot(self.forge.tip())
+
 
 @contextmanager
-def reading(genome: Genome, home: Home, prefix: str = "read-") -> Iterator[Workspace]:
-    genome.require_embedded()
+def reading(
+    genome: Genome, home: Home, prefix: str = "read-", *, is_run: bool = False
+) -> Iterator[Workspace]:
     with scratch_folder(home, prefix) as folder:
         clone = Clone.borrowing(genome.git, folder)
-        state = State(clone, genome.git)
-        forge = EmbeddedForge(genome.git, genome.base, state)
+        state = State(clone, genome.repository, is_run=is_run)
+        forge: Forge = EmbeddedForge(genome.repository, genome.base, state)
+        if genome.host:
+            words = partial(describe, Template.load(home, TEMPLATE))
+            patience = genome.registered.checks_wait_seconds
+            forge = HostedForge(genome.repository, genome.base, state, genome.host, words, patience)
         yield Workspace(genome, Commits(clone, genome.layout, genome.sensitivity), state, forge)
 
 
 @contextmanager
-def writing(genome: Genome, home: Home) -> Iterator[Workspace]:
-    """One run at a time on this machine. Refs move by compare-and-swap in any case."""
+def writing(genome: Genome, home: Home, *, is_run: bool = False) -> Iterator[Workspace]:
+    """One run at a time on this machine. Between machines, the state ref decides."""
     key = hashlib.sha256(bytes(genome.git.path("objects"))).hexdigest()[:16]
     (home.cache / "locks").mkdir(parents=True, exist_ok=True)
     lock = FileLock(home.cache / "locks" / f"{key}.lock")
@@ -51,7 +64,7 @@ def writing(genome: Genome, home: Home) -> Iterator[Workspace]:
     try:
         for left_by_a_kill in home.cache.glob(f"run-{key}-*"):
             shutil.rmtree(left_by_a_kill, ignore_errors=True)
-        with reading(genome, home, f"run-{key}-") as workspace:
+        with reading(genome, home, f"run-{key}-", is_run=is_run) as workspace:
             yield workspace
     finally:
         lock.release()

@@ -44,6 +44,9 @@ class PullReport:
     number: int
     branch: str
     head: str
+    url: str = ""
+    approved_by: str = ""
+    """Who overrode the gate, if anybody did."""
 
 
 @dataclass(frozen=True)
@@ -104,7 +107,7 @@ class SourceReport:
             gate = replace(gate, rules=tuple(replace(rule, findings=()) for rule in gate.rules))
         reason = ", ".join(r.id for r in gate.rules if r.status != "pass") if gate else ""
         if not reason and self.outcome is not Outcome.MERGED:
-            reason = "Not reported for a private genome. See `kgbot pending`."
+            reason = "Not reported for a private genome. See `kgbot status`."
         pull = pull and replace(pull, branch="")
         return replace(self, path=self.id, reason=reason, pull_request=pull, gate=gate, pages=())
 

@@ -2,8 +2,9 @@
 
 import os
 import re
+import signal
 import subprocess
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from subprocess import PIPE
@@ -27,7 +28,7 @@ _SETTINGS = (
 
 
 class GitError(KgbotError):
-    def __init__(self, arguments: Sequence[str], directory: Path, detail: str) -> None:
+    def __init__(self, arguments: Sequence[str], directory: Path | str, detail: str) -> None:
         self.command = next(a for a in arguments if not a.startswith("-") and "=" not in a)
         self.detail = detail
         lock = re.search(r"'([^']+\.lock)': File exists", detail)
@@ -44,13 +45,21 @@ class Git:
     bare: bool = False
     """Names the repository outright, which `safe.bareRepository = explicit` requires."""
 
-    def run(self, *arguments: str, stdin: bytes = b"") -> bytes:
+    def run(
+        self,
+        *arguments: str,
+        stdin: bytes = b"",
+        settings: Mapping[str, str] | None = None,
+        seconds: int = TIMEOUT_SECONDS,
+    ) -> bytes:
+        """`settings` may hold a secret: they go through the environment, with tracing off."""
         environment = {k: v for k, v in os.environ.items() if k not in _LOCATING}
+        environment = _with_settings(environment, settings) if settings else environment
         environment |= {"LC_ALL": "C", "GIT_TERMINAL_PROMPT": "0", "GIT_OPTIONAL_LOCKS": "0"}
         environment |= {"GIT_LITERAL_PATHSPECS": "1", "GIT_NO_REPLACE_OBJECTS": "1"}
-        settings = [part for setting in _SETTINGS for part in ("-c", setting)]
-        settings += ["--git-dir=."] if self.bare else []
-        command = ["git", "-C", str(self.directory), *settings, *arguments]
+        options = [part for setting in _SETTINGS for part in ("-c", setting)]
+        options += ["--git-dir=."] if self.bare else []
+        command = ["git", "-C", str(self.directory), *options, *arguments]
         try:
             # In a session of its own, git gets no Ctrl-C and is never left half done.
             process = subprocess.Popen(
@@ -65,10 +74,10 @@ class Git:
             raise KgbotError("git is not installed. Install git 2.31 or later.") from None
         with process:
             try:
-                output, errors = process.communicate(stdin, TIMEOUT_SECONDS)
+                output, errors = process.communicate(stdin, seconds)
             except subprocess.TimeoutExpired:
-                process.terminate()
-                detail = f"no answer in {TIMEOUT_SECONDS} seconds"
+                os.killpg(process.pid, signal.SIGTERM)
+                detail = f"no answer in {seconds} seconds"
                 raise GitError(arguments, self.directory, detail) from None
         if process.returncode:
             raise GitError(
@@ -97,3 +106,14 @@ class Git:
     def path(self, name: str) -> Path:
         """Where this repository keeps one of its own files."""
         return Path(self.text("rev-parse", "--path-format=absolute", "--git-path", name))
+
+
+def _with_settings(environment: Mapping[str, str], settings: Mapping[str, str]) -> dict[str, str]:
+    """After any that the operator passes in the same way."""
+    quiet = {k: v for k, v in environment.items() if not k.startswith(("GIT_TRACE", "GIT_CURL"))}
+    quiet |= dict.fromkeys(("GIT_TRACE2", "GIT_TRACE2_EVENT", "GIT_TRACE2_PERF"), "0")
+    given = quiet.get("GIT_CONFIG_COUNT", "")
+    first = int(given) if given.isdecimal() else 0
+    for number, (key, value) in enumerate(settings.items(), start=first):
+        quiet |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
+    return quiet | {"GIT_CONFIG_COUNT": str(first + len(settings))}

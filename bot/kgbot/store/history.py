@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from kgbot.errors import UsageError
 from kgbot.store.git import Git
-from kgbot.store.objects import Blob
+from kgbot.store.objects import AUTHOR, Blob
 
 _ABSENT = "000000"
 
@@ -44,3 +44,9 @@ def versions_between(git: Git, base: str, head: str) -> Iterator[tuple[str, Blob
     sizes = git.run("cat-file", "--batch-check=%(objectsize)", stdin=ids).decode().splitlines()
     for (path, mode, blob_id), size in zip(written, sizes, strict=True):
         yield path, Blob(mode, blob_id, int(size) if size.isdigit() else 0)
+
+
+def own_commits(git: Git, tip: str, path: str, trailer: str) -> list[str]:
+    """Newest first, those that touch a path, have that line, and are as kgbot committed them."""
+    filters = "--fixed-strings", f"--grep={trailer}", f"--committer={AUTHOR}", "--no-merges"
+    return git.text("rev-list", "--min-parents=1", *filters, tip, "--", path).split()

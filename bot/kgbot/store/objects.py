@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Self
 
 from kgbot.errors import KgbotError
-from kgbot.store.git import Git, GitError
+from kgbot.store.git import Git
 
 AUTHOR_NAME, AUTHOR_EMAIL = "kgbot", "kgbot@localhost"
 AUTHOR = f"{AUTHOR_NAME} <{AUTHOR_EMAIL}>"
@@ -100,18 +100,6 @@ class Clone:
         stream.append(b"\nget-mark :1\ndone\n")
         made = self.git.run("fast-import", "--quiet", "--force", "--done", stdin=b"".join(stream))
         return made.decode().strip()
-
-    def push(self, origin: Git, updates: Mapping[str, tuple[str | None, str | None]]) -> None:
-        """Moves refs all together or not at all, each only from the commit expected there."""
-        leases = [f"--force-with-lease={ref}:{old or ''}" for ref, (old, _) in updates.items()]
-        specs = [f"{new or ''}:{ref}" for ref, (_, new) in updates.items()]
-        options = "--quiet", "--atomic", "--no-signed", "--no-follow-tags"
-        try:
-            self.git.run("push", *options, *leases, "--", str(origin.directory), *specs)
-        except GitError as error:
-            if "stale info" not in error.detail and "but expected" not in error.detail:
-                raise GitError(["push"], origin.directory, error.detail) from None
-            raise GitError(["push"], origin.directory, "another run got there first.") from None
 
     def filtered(self, commit: str, paths: Iterable[str]) -> set[str]:
         """Those of the paths for which git would run a filter, such as git-crypt."""

@@ -20,6 +20,7 @@ class Commits:
         self.clone, self.layout, self.sensitivity = clone, layout, sensitivity
         self._trees: dict[str, dict[str, Blob]] = {}
         self._texts: dict[str, str] = {}
+        self._last: tuple[str, Snapshot] | None = None
 
     def visible(self, commit: str) -> Mapping[str, Blob]:
         return {path: blob for path, blob in self._tree(commit).items() if not is_private(path)}
@@ -39,6 +40,11 @@ class Commits:
         return self._read({path: blob}).get(path) if blob and blob.is_file else None
 
     def snapshot(self, commit: str) -> Snapshot:
+        if self._last is None or self._last[0] != commit:
+            self._last = commit, self._snapshot(commit)
+        return self._last[1]
+
+    def _snapshot(self, commit: str) -> Snapshot:
         layout, tree = self.layout, self.visible(commit)
         wanted = {
             path: blob

@@ -19,6 +19,8 @@ class ChangeKind(StrEnum):
     """Only a new note among the captured sources."""
     CONFLICT = "conflict"
     """A new conflict page, which always waits for a person."""
+    REVERT = "revert"
+    """An ingest undone by kgbot, which always waits for a person."""
     OTHER = "other"
 
 
@@ -162,6 +164,7 @@ class Setback:
     """False where its quotation took its place."""
     withheld: bool = False
     """Left out because it is unsafe to publish, which is no fault of the writer's."""
+    quotations: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -173,3 +176,7 @@ class ChangeSet:
     setbacks: tuple[Setback, ...] = ()
     version: Literal[1] = 1
     contested: tuple[Contested, ...] = ()
+    builds_on: str = ""
+    """The hash of the version of the source that the wiki had. It fits no wiki with another."""
+    heeded: int = 0
+    """How many requests for changes its writer was given."""

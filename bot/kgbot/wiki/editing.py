@@ -103,9 +103,9 @@ def remove_statement(text: str, statement: Written) -> str:
     if statement.lines in others:
         text = replace_within(text, statement.lines, statement.raw, "")
     elif any(box.start <= lines.start < box.end for lines in others):
-        text = _delete(text, statement.lines)
+        text = delete_lines(text, statement.lines)
     else:
-        text = _delete(text, box)
+        text = delete_lines(text, box)
     return remove_footnotes(text, statement.labels)
 
 
@@ -113,11 +113,11 @@ def remove_footnotes(text: str, labels: Sequence[str]) -> str:
     """Keeps any that a person has since referred to elsewhere."""
     for note in reversed(parse_page(text).footnotes):
         if note.label in labels and text.count(f"[^{note.label}]") == 1:
-            text = _delete(text, note.lines)
+            text = delete_lines(text, note.lines)
     return text
 
 
-def _delete(text: str, lines: Lines) -> str:
+def delete_lines(text: str, lines: Lines) -> str:
     old = split_lines(text)
     above = lines.start > 0 and not old[lines.start - 1].strip("> \t\r\n")
     below = lines.end == len(old) or not old[lines.end].strip("> \t\r\n")

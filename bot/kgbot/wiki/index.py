@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from kgbot.wiki.diff import PageChange
-from kgbot.wiki.editing import append_to_section, find_section, splice
+from kgbot.wiki.editing import append_to_section, delete_lines, find_section, splice
 from kgbot.wiki.frontmatter import set_key
 from kgbot.wiki.layout import CONFLICT, Layout, PageType
 from kgbot.wiki.links import page_link, targets_in
@@ -113,3 +113,14 @@ def _insert(layout: Layout, text: str, change: PageChange, line: str) -> str:
         while at < end and lines[at].strip():
             at += 1
     return splice(text, Lines(at, at), [line])
+
+
+def without_entries(layout: Layout, index: str, changes: Iterable[PageChange]) -> str:
+    """Without the bot's lines for the pages that are deleted."""
+    for change in (change for change in changes if change.after is None):
+        start = _line(layout, change.path, change.before or "").partition("|")[0] + "|"
+        for number, line in enumerate(split_lines(index)):
+            if line.startswith(start) and _is_bots(line.rstrip("\r\n"), change.old):
+                index = delete_lines(index, Lines(number, number + 1))
+                break
+    return index

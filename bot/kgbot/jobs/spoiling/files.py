@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from string import ascii_letters, ascii_uppercase, digits
 
-from kgbot.jobs.genome import SETTINGS_FILE
+from kgbot.jobs.locating import SETTINGS_FILE
 from kgbot.jobs.spoiling.specimen import PRIVATE_PAGE, Corruption, Specimen
 from kgbot.wiki.markup import escape
 

@@ -1,0 +1,176 @@
+"""The commands by which the operator reads pull requests and decides on them."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from kgbot.cli import flags
+from kgbot.cli.output import command, emit
+from kgbot.cli.pulls import opened, pull_json, pull_lines
+from kgbot.cli.running import prepared
+
+if TYPE_CHECKING:
+    from kgbot.forges.pulls import PullRequest
+    from kgbot.jobs.crew import Crew
+    from kgbot.jobs.workspace import Workspace
+
+HOLDS = 3
+
+app = typer.Typer(help="Read pull requests, and decide on them.", no_args_is_help=True)
+
+Number = Annotated[int, typer.Argument(help="The pull request's number.")]
+
+
+@app.command("list")
+def list_pulls(
+    genome: flags.Genome = ".",
+    everything: Annotated[bool, typer.Option("--all", help="Merged and closed ones too.")] = False,
+    as_json: flags.Json = False,
+    debug: flags.Debug = False,
+) -> None:
+    """List the open pull requests, and why each is held."""
+    with command(as_json, debug), opened(genome) as workspace:
+        pulls = [pull for pull in workspace.forge.pull_requests() if everything or pull.is_open]
+        lines = [line for pull in pulls for line in pull_lines(workspace, pull)]
+        document = {"pull_requests": [pull_json(workspace, pull) for pull in pulls]}
+        emit(document, "\n".join(lines) or "No pull request is open.")
+
+
+@app.command()
+def show(
+    number: Number,
+    genome: flags.Genome = ".",
+    as_json: flags.Json = False,
+    debug: flags.Debug = False,
+) -> None:
+    """Show a pull request's description and diff."""
+    with command(as_json, debug), opened(genome) as workspace:
+        from kgbot.config.assets import Template
+        from kgbot.config.home import Home
+        from kgbot.jobs.description import TEMPLATE, describe
+        from kgbot.jobs.review import diff_of, find_pull
+
+        pull = find_pull(workspace, number)
+        is_taken_over = pull.is_open and workspace.forge.is_in_use(pull)
+        description = describe(Template.load(Home.locate(), TEMPLATE), pull, is_taken_over)
+        diff = diff_of(workspace, pull)
+        more = {"description": description, "diff": diff, "gate": asdict(pull.proposal.gate)}
+        title = f"# {pull.number}. {pull.proposal.title} ({pull.state})"
+        emit(
+            {"pull_requests": [pull_json(workspace, pull) | more]},
+            f"{title}\n\n{description}\n\n{diff}",
+        )
+
+
+@app.command()
+def approve(
+    number: Number,
+    genome: flags.Genome = ".",
+    head: Annotated[
+        str | None, typer.Option(help="The commit that you read. Any other is refused.")
+    ] = None,
+    reviewer: flags.Reviewer = None,
+    no_sandbox: flags.NoSandbox = False,
+    as_json: flags.Json = False,
+    debug: flags.Debug = False,
+) -> None:
+    """Merge a held pull request. No approval lifts the rules paths, privacy and secrets."""
+    with command(as_json, debug), _crew(genome, reviewer, no_sandbox) as crew:
+        from kgbot.jobs import review
+
+        landing = review.approve(crew, number, head)
+        text = f"is approved. {landing.reason}"
+        if landing.is_merged:
+            text = "is merged."
+        elif landing.pull.is_held:
+            text = (
+                "is not merged: on today's base, the gate finds something that you were not "
+                f"shown. Read it with `kgbot review show {number}`, and approve it again."
+            )
+        _done(crew.workspace, landing.pull, text)
+        if landing.pull.is_open and landing.pull.is_held:
+            raise typer.Exit(HOLDS)
+
+
+@app.command()
+def reject(
+    number: Number,
+    reason: Annotated[str, typer.Argument(help="Why, for the record.")] = "",
+    genome: flags.Genome = ".",
+    as_json: flags.Json = False,
+    debug: flags.Debug = False,
+) -> None:
+    """Close a pull request. It does not come back until its source changes or you retry it."""
+    with command(as_json, debug), opened(genome, to_write=True) as workspace:
+        from kgbot.jobs import review
+
+        _done(workspace, review.reject(workspace, number, reason), "is closed.")
+
+
+@app.command()
+def retry(
+    number: Number,
+    genome: flags.Genome = ".",
+    as_json: flags.Json = False,
+    debug: flags.Debug = False,
+) -> None:
+    """Have the next run write a held, rejected or reverted pull request afresh."""
+    with command(as_json, debug), opened(genome, to_write=True) as workspace:
+        from kgbot.jobs import review
+
+        _done(workspace, review.retry(workspace, number), "is made afresh by the next `kgbot run`.")
+
+
+@app.command()
+def revise(
+    number: Number,
+    comment: Annotated[str, typer.Argument(help="What the writer should change.")],
+    genome: flags.Genome = ".",
+    as_json: flags.Json = False,
+    debug: flags.Debug = False,
+) -> None:
+    """Have the next run's writer revise a pull request. It then waits for your approval."""
+    with command(as_json, debug), opened(genome, to_write=True) as workspace:
+        from kgbot.jobs import review
+
+        pull = review.revise(workspace, number, comment)
+        _done(workspace, pull, "is revised by the next `kgbot run` that has a model as its writer.")
+
+
+def revert(
+    source: Annotated[str, typer.Argument(help="The source's path, such as raw/notes.md.")],
+    genome: flags.Genome = ".",
+    no_sandbox: flags.NoSandbox = False,
+    as_json: flags.Json = False,
+    debug: flags.Debug = False,
+) -> None:
+    """Open a pull request that undoes a source's ingest. What people wrote stays."""
+    with command(as_json, debug), _crew(genome, "rules", no_sandbox) as crew:
+        from kgbot.jobs import reverting
+
+        pull = reverting.revert(crew, source).pull
+        read = f"`kgbot review show {pull.number}`"
+        text = f"undoes it. Read it with {read}, then `kgbot review approve {pull.number}`."
+        _done(crew.workspace, pull, text if pull.is_open else "is merged, as approved.")
+
+
+@contextmanager
+def _crew(name: str, reviewer: str | None, no_sandbox: bool) -> "Iterator[Crew]":
+    """With the writer that needs no model, since none is called."""
+    from kgbot.jobs.crew import assemble
+    from kgbot.jobs.plan import Options
+    from kgbot.sandbox.mechanism import Mechanism, choose_mechanism
+
+    options = Options(writer="extractive", reviewer=reviewer, no_sandbox=no_sandbox)
+    genome, plan, home = prepared(name, options)
+    mechanism = Mechanism.NONE if no_sandbox else choose_mechanism()
+    with assemble(genome, plan, home, mechanism, lambda stage: None) as crew:
+        yield crew
+
+
+def _done(workspace: "Workspace", pull: "PullRequest", text: str) -> None:
+    document = {"pull_requests": [pull_json(workspace, pull)]}
+    emit(document, f"Pull request {pull.number} {text}\n{pull.url}")

@@ -1,0 +1,163 @@
+"""A pull request's life, as far as it is the same on every forge: a branch and a record.
+
+The two move in one atomic push, so a kill never leaves one without the other.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
+
+from kgbot.errors import KgbotError
+from kgbot.forges.pulls import BaseMoved, Proposal, PullRequest, PullState, TakenOver
+from kgbot.store.repository import Moves, PushRefused, RefsMoved, Repository
+from kgbot.store.state import State
+
+Records = Mapping[str, object | None]
+
+_FOLDER = "pulls"
+
+
+class Forge(ABC):
+    def __init__(self, repository: Repository, base: str, state: State) -> None:
+        self._repository, self._git = repository, repository.git
+        self._base, self._state = base, state
+
+    def refresh(self) -> None:
+        """Looks at what others have done since. Raises `Overtaken` if one of them is a kgbot."""
+        self._repository.refresh()
+        self._state.require_current()
+
+    def prepare(self) -> None:  # noqa: B027
+        """Makes sure that a pull request can be opened, before a model is paid to write one."""
+
+    def tip(self) -> str:
+        tip = self.branch_head(self._base)
+        if tip is None:
+            raise KgbotError(f"The branch {self._base} is gone from {self._repository.name}.")
+        return tip
+
+    def branch_head(self, branch: str) -> str | None:
+        return self._git.resolve(f"refs/heads/{branch}")
+
+    def pull_requests(self) -> list[PullRequest]:
+        """Those for the base branch, oldest first, as they stand now that people have acted."""
+        return [self._observed(pull) for pull in self._recorded()]
+
+    def is_in_use(self, pull: PullRequest) -> bool:
+        """Whether a person has pushed to its branch or is working on it."""
+        return self.branch_head(pull.proposal.branch) not in (None, pull.proposal.head)
+
+    def propose(
+        self, proposal: Proposal, replacing: PullRequest | None, records: Records
+    ) -> PullRequest:
+        """Opens a pull request, or moves one to a new commit, and keeps `records` with it."""
+        if replacing:
+            pull, expected = replace(replacing, proposal=proposal), replacing.proposal.head
+        else:
+            serial = len(self._state.all(_FOLDER, PullRequest)) + 1
+            pull, expected = self._new(serial, proposal), None
+        try:
+            self._save("Propose", pull, records, {_ref(pull): (expected, proposal.head)})
+        except RefsMoved:
+            raise TakenOver from None
+        return self._shown(pull)
+
+    def amend(self, pull: PullRequest, records: Records | None = None) -> PullRequest:
+        """Keeps a change to its record. The branch stays where it is."""
+        if records or pull != self._state.get(_key(pull), PullRequest):
+            self._save("Amend", pull, records or {})
+        return self._shown(pull) if pull.is_open else pull
+
+    def merge(self, pull: PullRequest, head: str) -> PullRequest:
+        """Lands that very commit of its branch, on a base that it contains.
+
+        Raises `BaseMoved`, `MustWait` or `TakenOver`, and nothing has landed then.
+        """
+        self._land(pull, head)
+        return self.finish(pull, PullState.MERGED)
+
+    def finish(self, pull: PullRequest, state: PullState, why: str = "") -> PullRequest:
+        """Records how it ended, and deletes its branch unless that is in use."""
+        done = self._shown(replace(pull, state=state, remark=why))
+        if self.branch_head(pull.proposal.branch) and not self._is_needed(pull):
+            # The repository may forbid deleting branches, or this one has just moved. It stays.
+            with suppress(PushRefused, RefsMoved):
+                self._save("Finish", done, {}, {_ref(pull): (pull.proposal.head, None)})
+                return done
+        self._save("Finish", done, {})
+        return done
+
+    def settle(self) -> None:
+        """Catches up with what people did, and with what a killed run left half done."""
+        for recorded in self._recorded():
+            pull = self._observed(recorded)
+            if pull.is_open:
+                self.amend(self._with_requests(pull))
+            elif recorded.is_open:
+                self.finish(pull, pull.state)
+
+    @abstractmethod
+    def _land(self, pull: PullRequest, head: str) -> None: ...
+
+    def _new(self, serial: int, proposal: Proposal) -> PullRequest:
+        return PullRequest(serial, serial, PullState.OPEN, self._base, proposal)
+
+    def _shown(self, pull: PullRequest) -> PullRequest:
+        """Once people can see it as it now is."""
+        return pull
+
+    def _with_requests(self, pull: PullRequest) -> PullRequest:
+        return pull
+
+    def _observed(self, pull: PullRequest) -> PullRequest:
+        return replace(pull, state=self._state_in_git(pull)) if pull.is_open else pull
+
+    def _state_in_git(self, pull: PullRequest) -> PullState:
+        now, proposal = self.branch_head(pull.proposal.branch), pull.proposal
+        if self._has(self.tip(), proposal.head):
+            return PullState.MERGED
+        if now is None:
+            return PullState.CLOSED
+        # A person may have amended or rebased it before merging.
+        is_merged = now != proposal.head and self._has(self.tip(), now)
+        return PullState.MERGED if is_merged and not self._has(proposal.base, now) else pull.state
+
+    def _require_unchanged(self, pull: PullRequest, head: str) -> str:
+        """Gives the base, which for a person's own commit is any tip that it contains."""
+        self.refresh()
+        tip = self.tip()
+        if self.branch_head(pull.proposal.branch) != head:
+            raise TakenOver
+        if not (tip == pull.proposal.base if head == pull.proposal.head else self._has(head, tip)):
+            raise BaseMoved(f"{self._base} moved while the change was being checked.")
+        return tip
+
+    def _push_to_base(self, pull: PullRequest, base: str, head: str) -> None:
+        """An exact compare-and-swap of the base, which also names what the branch must hold."""
+        self._state.push({f"refs/heads/{self._base}": (base, head), _ref(pull): (head, head)})
+
+    def _is_needed(self, pull: PullRequest) -> bool:
+        others = (p for p in self._recorded() if p.is_open and p.id != pull.id)
+        return self.is_in_use(pull) or any(_ref(other) == _ref(pull) for other in others)
+
+    def _has(self, history: str, commit: str) -> bool:
+        known = self._git.resolve(history) and self._git.resolve(commit)
+        return bool(known) and self._git.is_ancestor(commit, history)
+
+    def _recorded(self) -> list[PullRequest]:
+        pulls = self._state.all(_FOLDER, PullRequest)
+        return sorted((p for p in pulls if p.target == self._base), key=lambda pull: pull.id)
+
+    def _save(
+        self, verb: str, pull: PullRequest, records: Records, moves: Moves | None = None
+    ) -> None:
+        self._state.save(f"{verb} {_key(pull)}", {_key(pull): pull, **records}, moves)
+
+
+def _key(pull: PullRequest) -> str:
+    return f"{_FOLDER}/{pull.id}"
+
+
+def _ref(pull: PullRequest) -> str:
+    return f"refs/heads/{pull.proposal.branch}"

@@ -1,0 +1,121 @@
+"""From a name or a path to where a genome is: a folder on this machine, a server, or both."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from kgbot.config.home import Home, expanded
+from kgbot.config.schema import Config, GenomeConfig
+from kgbot.errors import UsageError
+from kgbot.forges.address import Address, is_url, without_credentials
+from kgbot.store.git import Git, GitError
+
+SETTINGS_FILE = "kgbot.toml"
+
+
+@dataclass(frozen=True)
+class Location:
+    registered: GenomeConfig
+    folder: Git | None
+    address: Address | None
+    """Where kgbot works, if that is not the folder."""
+    is_private: bool
+    """By any entry of the config. A genome is no less private for being called otherwise."""
+
+
+def locate(name_or_path: str, config: Config, home: Home) -> Location:
+    """A clone of a registered URL stands for that genome."""
+    if named := config.genomes.get(name_or_path):
+        place = _place(name_or_path, named, home)
+    else:
+        folder = _repository(_typed(name_or_path, config, home))
+        place = _Place(GenomeConfig(repo=str(folder.directory)), folder, _origin(folder))
+    same = []
+    for name, entry in config.genomes.items():
+        with suppress(UsageError, GitError):
+            if place.is_related(other := _place(name, entry, home)):
+                same.append(other)
+    fitting = [other for other in same if place.shares_objects(other)]
+    fitting += [other for other in same if other.is_remote]
+    chosen = place if named else next(iter(fitting), place)
+    if chosen.is_remote and chosen.address is None:
+        raise UsageError(
+            f"forge is {chosen.entry.forge}, but {chosen.entry.repo} has no remote called origin "
+            "with a URL. Add one, or give the URL as repo."
+        )
+    is_private = any(other.entry.private for other in (place, *same))
+    return Location(
+        chosen.entry, place.folder, chosen.address if chosen.is_remote else None, is_private
+    )
+
+
+@dataclass(frozen=True)
+class _Place:
+    entry: GenomeConfig
+    folder: Git | None
+    address: Address | None
+
+    @property
+    def is_remote(self) -> bool:
+        return self.folder is None or self.entry.forge not in (None, "embedded")
+
+    def shares_objects(self, other: "_Place") -> bool:
+        """Also true of two working trees of one repository."""
+        ours, theirs = self.folder, other.folder
+        return bool(ours and theirs and ours.path("objects").samefile(theirs.path("objects")))
+
+    def is_related(self, other: "_Place") -> bool:
+        ours, theirs = self.address, other.address
+        return self.shares_objects(other) or bool(ours and theirs and ours.is_same(theirs))
+
+
+def _place(name: str, entry: GenomeConfig, home: Home) -> _Place:
+    path = home.config / expanded(entry.repo)
+    if is_url(entry.repo) and ("://" in entry.repo or not path.is_dir()):
+        return _Place(entry, None, Address.parse(entry.repo, f"genomes.{name}.repo"))
+    folder = _repository(path.resolve())
+    return _Place(entry, folder, _origin(folder))
+
+
+def _origin(folder: Git) -> Address | None:
+    url = without_credentials(folder.answer("config", "--get", "remote.origin.url") or "")
+    try:
+        return Address.parse(url, "origin") if is_url(url) else None
+    except UsageError:
+        return None
+
+
+def _typed(name_or_path: str, config: Config, home: Home) -> Path:
+    path = expanded(name_or_path)
+    if "://" in name_or_path:
+        raise UsageError(
+            f"--genome takes a name or a path. Register the URL in {home.config_file}, as repo "
+            "under [genomes.NAME]."
+        )
+    if not (name_or_path and path.exists()):
+        known = f" Registered: {', '.join(sorted(config.genomes))}." if config.genomes else ""
+        raise UsageError(
+            f"There is no genome '{name_or_path}': it is neither a path nor a name in "
+            f"{home.config_file}.{known} Make one with `kgbot init PATH`."
+        )
+    if name_or_path == ".":
+        above = [Path.cwd(), *Path.cwd().parents]
+        path = next((folder for folder in above if (folder / SETTINGS_FILE).is_file()), path)
+    return path.resolve()
+
+
+def _repository(path: Path) -> Git:
+    advice = "Give the top folder of a genome, or make one with `kgbot init PATH`."
+    if not path.is_dir():
+        raise UsageError(f"{path} is not a folder. {advice}")
+    git = Git(path)
+    try:
+        is_bare = git.text("rev-parse", "--is-bare-repository") == "true"
+        top = Path(git.text("rev-parse", "--absolute-git-dir" if is_bare else "--show-toplevel"))
+    except GitError as error:
+        if "not a git repository" in error.detail or "work tree" in error.detail:
+            raise UsageError(f"{path} is not a git repository. {advice}") from None
+        raise
+    if not top.samefile(path):
+        raise UsageError(f"{path} is not a git repository, but a folder inside {top}. {advice}")
+    return git

@@ -1,0 +1,64 @@
+"""Ending the pull requests that were merged in any way, were closed, or have lost their ground."""
+
+from kgbot.forges.pulls import PullKind, PullRequest, PullState
+from kgbot.jobs.pending import Standing, survey
+from kgbot.jobs.records import Work, conflict_key, work_key
+from kgbot.jobs.workspace import Workspace
+from kgbot.wiki.conflicts import Case
+
+
+def reconcile(workspace: Workspace) -> None:
+    forge = workspace.forge
+    pulls = forge.pull_requests()
+    # A squash or a rebase leaves no commit of kgbot's on the base, only what it wrote.
+    for pull in {
+        (p.proposal.kind, p.proposal.source, p.proposal.conflict): p for p in pulls
+    }.values():
+        is_undecided = pull.state in (PullState.OPEN, PullState.CLOSED)
+        if is_undecided and _is_in_the_wiki(workspace, pull):
+            forge.finish(pull, PullState.MERGED)
+    forge.settle()
+    withdraw_groundless(workspace)
+
+
+def withdraw_groundless(workspace: Workspace) -> None:
+    """One whose source has changed and is pending stays, to be updated."""
+    forge = workspace.forge
+    opened = [p for p in forge.pull_requests() if p.is_open and not forge.is_in_use(p)]
+    if not any(pull.proposal.kind is not PullKind.CONFLICT for pull in opened):
+        return
+    candidates = {c.source.path: c for c in survey(workspace, None)}
+    for pull in opened:
+        proposal, candidate = pull.proposal, candidates.get(pull.proposal.source)
+        recorded, why = _recorded_hash(workspace, proposal.source), ""
+        if proposal.kind is PullKind.REVERT and recorded != proposal.source_hash:
+            why = "Another version of its source has been ingested since."
+        elif proposal.kind is PullKind.INGEST:
+            work = workspace.state.get(work_key(proposal.source_id), Work)
+            if candidate is None:
+                why = f"Its source is no longer on {pull.target}."
+            elif candidate.standing in (Standing.DONE, Standing.IGNORED):
+                why = f"Its source needs no ingest any more. {candidate.reason}"
+            elif candidate.source.hash != proposal.source_hash and not candidate.is_pending:
+                why = f"Its source has changed, and the new version gives none. {candidate.reason}"
+            elif work and work.changes.builds_on != recorded:
+                why = "The ingest that it updates has been undone or replaced."
+        if why:
+            forge.finish(pull, PullState.WITHDRAWN, why)
+
+
+def _is_in_the_wiki(workspace: Workspace, pull: PullRequest) -> bool:
+    proposal = pull.proposal
+    match proposal.kind:
+        case PullKind.INGEST:
+            return _recorded_hash(workspace, proposal.source) == proposal.source_hash
+        case PullKind.REVERT:
+            return pull.is_open and not _recorded_hash(workspace, proposal.source)
+        case PullKind.CONFLICT:
+            case = workspace.state.get(conflict_key(proposal.conflict), Case)
+            return bool(case and case.path in workspace.commits.visible(workspace.forge.tip()))
+
+
+def _recorded_hash(workspace: Workspace, path: str) -> str:
+    page = workspace.wiki().source_pages.get(path)
+    return page.source_hash if page else ""

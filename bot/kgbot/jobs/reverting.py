@@ -1,0 +1,67 @@
+"""A pull request that undoes what a source put into the wiki."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from kgbot.config.assets import Template
+from kgbot.errors import UsageError
+from kgbot.forges.pulls import PullKind
+from kgbot.gate.facts import Account
+from kgbot.jobs.crew import Crew
+from kgbot.jobs.landing import Landing, Moot, Offer, land
+from kgbot.jobs.pending import source_named
+from kgbot.jobs.reconciling import reconcile
+from kgbot.jobs.summaries import revert_summary
+from kgbot.store.history import own_commits
+from kgbot.wiki.diff import PageChange, changed_pages
+from kgbot.wiki.provenance import recorded_provenance
+from kgbot.wiki.undoing import undo
+
+
+def revert(crew: Crew, typed: str) -> Landing:
+    """Asking twice gives the same pull request."""
+    workspace = crew.workspace
+    reconcile(workspace)
+    ingested = [p for p, page in workspace.wiki().source_pages.items() if page.source_hash]
+    path = source_named(workspace.genome, typed, ingested)
+    if path is None:
+        raise UsageError(
+            f"No page on {workspace.genome.base} records an ingest of {typed}. Give the source's "
+            "path, such as raw/articles/notes.md. For one that is still held, use `review reject`."
+        )
+    for pull in (pull for pull in workspace.forge.pull_requests() if pull.is_open):
+        if (pull.proposal.kind, pull.proposal.source) == (PullKind.REVERT, path):
+            if workspace.forge.is_in_use(pull):
+                raise UsageError(f"Pull request {pull.number} reverts it, and somebody is on it.")
+            return land(crew, partial(revert_offer, crew, path), pull)
+    return land(crew, partial(revert_offer, crew, path), None)
+
+
+def revert_offer(crew: Crew, path: str, base: str, date: str) -> Offer:
+    wiki = crew.workspace.commits.snapshot(base)
+    page = wiki.source_pages.get(path)
+    if page is None or not page.source_hash:
+        raise Moot("The wiki no longer has that ingest.")
+    source = recorded_provenance(wiki, page).source
+    undoing = undo(wiki, page, list(_ingests(crew, base, page.path, source.id)), date)
+    message = Template.load(crew.home, "templates/revert-commit.txt").render(
+        slug=undoing.slug, source_id=source.id, source_hash=source.hash
+    )
+    return Offer(
+        PullKind.REVERT,
+        source,
+        f"revert-{undoing.slug}",
+        f"Revert the ingest of {undoing.slug}",
+        revert_summary(Template.load(crew.home, "templates/revert.md"), path, undoing),
+        message,
+        undoing.files,
+        crew.plan.policy,
+        Account(undoes=True),
+    )
+
+
+def _ingests(crew: Crew, base: str, page: str, source_id: str) -> Iterator[tuple[PageChange, ...]]:
+    """Newest first. A commit that a person amended or squashed may have their words in it."""
+    commits = crew.workspace.commits
+    for commit in own_commits(commits.clone.git, base, page, f"Kgbot-Source: {source_id}"):
+        yield changed_pages(commits.snapshot(f"{commit}^"), commits.snapshot(commit))

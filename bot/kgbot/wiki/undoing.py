@@ -1,0 +1,156 @@
+"""Taking a source out of the wiki again. Whatever a person wrote stays, and so does its page."""
+
+import posixpath
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from kgbot.wiki import editing
+from kgbot.wiki.diff import PageChange, changed_pages
+from kgbot.wiki.frontmatter import set_key
+from kgbot.wiki.index import updated_index, without_entries
+from kgbot.wiki.layout import CONFLICT
+from kgbot.wiki.log import Deed, LogEntry, appended_log
+from kgbot.wiki.markup import INLINE, escape
+from kgbot.wiki.names import slug
+from kgbot.wiki.page import Page, Written
+from kgbot.wiki.parse import parse_page, split_lines
+from kgbot.wiki.provenance import KEYS, source_line
+from kgbot.wiki.snapshot import Entry, Snapshot
+
+_MADE_KEYS = {*KEYS, "aliases", "kgbot_format"}
+
+
+@dataclass(frozen=True)
+class Undoing:
+    files: dict[str, str | None]
+    pages: tuple[PageChange, ...]
+    kept: tuple[tuple[str, str], ...]
+    """Each page on which something of the source remains, and what."""
+    slug: str
+
+
+def undo(wiki: Snapshot, own: Entry, ingests: Sequence[Sequence[PageChange]], date: str) -> Undoing:
+    """A page that has not changed since one of the `ingests` gets its earlier text back whole."""
+    layout, source = wiki.layout, own.source_path
+    texts = {p: wiki.texts[p] for p, e in wiki.entries.items() if not e.private}
+    kept = []
+    for change in (change for ingest in ingests for change in ingest):
+        if change.before is not None and texts.get(change.path) == change.after:
+            texts[change.path] = change.before
+        elif any(s.citations and not _cites(s, source) for s in change.removed):
+            kept.append((change.path, "What this source displaced is not put back in its place."))
+    made = {(c.path, h.section) for i in ingests for c in i for h in c.new.headings}
+    made -= {(c.path, h.section) for i in ingests for c in i for h in c.old.headings}
+    for path in (path for path in texts if wiki.entries[path].type != CONFLICT):
+        texts[path] = _without_statements(texts[path], source)
+    touched = {own.path, *(path for path, text in texts.items() if text != wiki.texts[path])}
+    gone = {path for path in touched if _is_spent(wiki, path, texts)}
+    for path in texts.keys() - gone:
+        text = _without_links(wiki, path, texts[path], gone, own.path)
+        if text != wiki.texts[path] or path == own.path:
+            text = _without_headings(
+                text, {s for p, s in made if p == path}, layout.closing_headings
+            )
+            text = set_key(text, "source_hash", "") if path == own.path else text
+            texts[path] = set_key(text, "last_updated", date)
+        kept += [(path, why) for why in _remains(texts[path], source, path == own.path)]
+    after = {p: text for p, text in {**wiki.texts, **texts}.items() if p not in gone}
+    pages = changed_pages(wiki, replace(wiki, texts=after))
+    subject = slug(posixpath.basename(own.path).removesuffix(".md"))
+    files: dict[str, str | None] = {page.path: page.after for page in pages}
+    removed = sum(len(page.removed) for page in pages)
+    deed = Deed("revert", "none", [source], list(files), f"Removed {removed} statements.")
+    log, index = wiki.texts.get(layout.log), wiki.texts.get(layout.index)
+    files[layout.log] = appended_log(layout, log, LogEntry(date, subject, "REVERT"), deed)
+    if index is not None:
+        files[layout.index] = updated_index(
+            layout, without_entries(layout, index, pages), pages, date
+        )
+    return Undoing(files, pages, tuple(dict.fromkeys(sorted(kept))), subject)
+
+
+def _cites(statement: Written, source: str) -> bool:
+    return any(citation.path == source for citation in statement.citations)
+
+
+def _without_statements(text: str, source: str) -> str:
+    """From the foot of the page up, so that no list item outlives its parent."""
+    for label, statement in reversed(list(parse_page(text).by_label.items())):
+        if _cites(statement, source) and (now := parse_page(text).by_label.get(label)):
+            text = editing.remove_statement(text, now)
+    return text
+
+
+def _is_spent(wiki: Snapshot, path: str, texts: Mapping[str, str]) -> bool:
+    """kgbot started it, nothing on it is a person's, and nothing of a person's links to it."""
+    if path not in texts:
+        return False
+    page = parse_page(texts[path])
+    keys = page.frontmatter.keys
+    if "kgbot_format" not in keys or set(keys) - {*wiki.layout.required_keys, *_MADE_KEYS}:
+        return False
+    if _said(page, path) or page.asides or "#" in re.sub(r'".*"', "", page.frontmatter.raw):
+        return False
+    theirs = (
+        (other, link)
+        for other, text in wiki.texts.items()
+        if other != path and wiki.layout.is_page(other)
+        for statement in parse_page(text).statements
+        if not statement.is_bots or other not in texts or wiki.entries[other].type == CONFLICT
+        for link in parse_page(text).links
+        if statement.lines.start < link.line <= statement.lines.end and link.target in statement.raw
+    )
+    return all(wiki.resolver.resolve(link.target, other) != path for other, link in theirs)
+
+
+def _said(page: Page, path: str) -> list[Written]:
+    made = source_line(page.frontmatter, path)
+    return [statement for statement in page.statements if statement.raw != made]
+
+
+def _without_links(wiki: Snapshot, path: str, text: str, gone: set[str], own: str) -> str:
+    """A listed link goes, and one in a statement of the bot's becomes the words that it showed."""
+
+    def leads_to(target: str | None) -> str | None:
+        return wiki.resolver.resolve(target.partition("#")[0], path) if target else None
+
+    def unlinked(match: re.Match[str]) -> str:
+        is_gone = leads_to(match["target"]) in gone
+        return escape(match["alias"] or match["target"]) if is_gone else match[0]
+
+    page = parse_page(text)
+    for pointer in reversed(page.pointers):
+        is_credit = pointer.section == (wiki.layout.sources_heading,)
+        if (to := leads_to(pointer.target)) in gone or (to == own and is_credit):
+            text = editing.delete_lines(text, pointer.lines)
+    for label in page.by_label:
+        old = parse_page(text).by_label.get(label)
+        if (
+            old
+            and not old.raw.startswith("`")
+            and (new := INLINE.sub(unlinked, old.raw)) != old.raw
+        ):
+            text = editing.replace_within(text, old.lines, old.raw, new)
+    return text
+
+
+def _without_headings(text: str, made: set[tuple[str, ...]], closing: Sequence[str]) -> str:
+    """Those that kgbot made, and under which nothing is left."""
+    for heading in reversed(parse_page(text).headings):
+        page, lines = parse_page(text), split_lines(text)
+        ends = [h.lines.start for h in page.headings if h.level <= heading.level]
+        ends += [note.lines.start for note in page.footnotes]
+        end = min((n for n in ends if n >= heading.lines.end), default=len(lines))
+        is_bots = heading.section in made or heading.section in [(title,) for title in closing]
+        if heading.section and is_bots and not "".join(lines[heading.lines.end : end]).strip():
+            text = editing.delete_lines(text, heading.lines)
+    return text
+
+
+def _remains(text: str, source: str, is_own: bool) -> Iterator[str]:
+    left = [statement for statement in parse_page(text).statements if _cites(statement, source)]
+    for statement in left:
+        yield f"\"{statement.words[:200]}\" cites the source, and is a person's or a conflict's."
+    if is_own and not left:
+        yield "The source's page stays, since a person wrote on it or links to it."
