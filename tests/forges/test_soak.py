@@ -1,0 +1,25 @@
+"""KGBOT_THOROUGH=1 plays 52 weeks on every forge. KGBOT_SEED chooses another history."""
+
+import os
+
+import pytest
+
+from tests.support.forges import invariants
+from tests.support.forges.soak import Soak
+
+pytestmark = pytest.mark.slow
+
+THOROUGH = bool(os.environ.get("KGBOT_THOROUGH"))
+
+
+@pytest.mark.parametrize(
+    "kind", ["embedded", "gitea", "github", "gitlab"] if THOROUGH else ["github"]
+)
+def test_the_invariants_hold_after_weeks_of_people_outages_and_kills(
+    make_world, server, calendar, kind
+):
+    soak = Soak(make_world(kind), server, calendar, seed=f"{kind}{os.environ.get('KGBOT_SEED', 1)}")
+    soak.play(52 if THOROUGH else 10)
+    print(f"{kind}: {dict(soak.happened)}")
+    assert soak.happened["kill"] and soak.happened["outage"]
+    invariants.check(soak)
