@@ -403,6 +403,15 @@ def test_gitlab_kgbots_own_status_does_not_stand_in_for_ci(site, host, pull, hea
 
 
 @on_gitlab
+def test_gitlab_a_pipeline_that_was_skipped_has_not_reported(site, host, head):
+    site.protect("ci")
+    site.report(head, "deploy", "skipped")
+    assert list(host.required_checks("main", head).values()) == [Result.MISSING]
+    site.report(head, "ci", "success")
+    assert list(host.required_checks("main", head).values()) == [Result.PASSED]
+
+
+@on_gitlab
 def test_gitlab_a_job_that_may_fail_holds_nothing_up(site, host, head):
     site.protect("ci")
     site.report(head, "lint", "failure", allow_failure=True)

@@ -139,6 +139,8 @@ def test_the_writer_revises_once_for_a_request_and_the_result_waits_for_approval
     assert "Please leave out brush." in asked and "A brush is enough" in asked
     assert "The writer has revised it" in world.site.pulls()[0].body
     assert (world.run(*server.both).json["status"], len(server.prompts("writer"))) == ("idle", 2)
+    if world.site.kind == "gitlab":  # There, a request for changes stands until it is taken back.
+        world.site.approve(number)
     assert world.kgbot("review", "approve", number).status == 0
     assert "200 litres" in world.wiki() and "brush" not in world.wiki()
 

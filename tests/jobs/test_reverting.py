@@ -78,11 +78,31 @@ def test_what_a_person_wrote_on_a_page_stays_and_so_does_the_page(genome, ingest
     assert new.replace("\n# Rain tank\n", "").strip() in left and "200 litres" not in genome.wiki()
 
 
-def test_a_page_that_a_person_links_to_stays(genome, ingest):
+@pytest.mark.parametrize("form", ["I like the {}.", "- {}", "## Related\n\n- {}", "## On the {}"])
+def test_a_page_that_a_person_links_to_stays(genome, ingest, form):
     ingest("tank", TANK, 1)
-    genome.commit({"wiki/concepts/mine.md": "I like the [[concepts/rain-tank|rain tank]].\n"})
-    reverted(genome, "raw/tank.md")
+    mine = form.format("[[concepts/rain-tank|rain tank]]") + "\n"
+    genome.commit({"wiki/concepts/mine.md": mine})
+    assert "The page stays" in reverted(genome, "raw/tank.md")
     assert (genome.path / TOPIC).exists() and "200 litres" not in genome.wiki()
+    assert genome.read("wiki/concepts/mine.md") == mine
+
+
+def test_a_shared_page_goes_with_its_last_source(genome, ingest):
+    ingest("tank", TANK, 1)
+    ingest("shed", SHED, 2)
+    reverted(genome, "raw/tank.md")
+    assert "Left for you" not in reverted(genome, "raw/shed.md")
+    assert not list(genome.path.glob("wiki/*/*.md"))
+
+
+def test_an_ingest_that_was_squashed_is_undone_too(genome):
+    genome.commit({"raw/tank.md": TANK})
+    genome.run("--policy", "manual")
+    genome.git("merge", "--squash", "feat/ai-ingest-tank")
+    genome.git("commit", "-qm", "Take it")
+    assert "Left for you" not in reverted(genome, "raw/tank.md")
+    assert not list(genome.path.glob("wiki/*/*.md"))
 
 
 def test_a_reverted_source_comes_back_whole_on_a_retry_or_when_it_changes(genome):

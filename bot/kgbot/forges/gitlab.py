@@ -89,10 +89,12 @@ class GitLab:
 
     def required_checks(self, base: str, commit: str) -> dict[str, Result]:
         """kgbot's status alone makes a pipeline that succeeds, which must not pass for CI."""
-        if not self._about().get("only_allow_merge_if_pipeline_succeeds"):
+        if not (about := self._about()).get("only_allow_merge_if_pipeline_succeeds"):
             return {}
         statuses = self._project.commits.get(commit, lazy=True).statuses
         jobs = self._call(lambda: statuses.list(get_all=True))
+        if not about.get("allow_merge_on_skipped_pipeline"):
+            jobs = [job for job in jobs if job.status != "skipped"]
         reported = [(job.name, _result(job.status, job.allow_failure)) for job in jobs]
         return checks.results([checks.ANY], reported, patterns=True)
 

@@ -1,20 +1,24 @@
 """A pull request that undoes what a source put into the wiki."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 
 from kgbot.config.assets import Template
 from kgbot.errors import UsageError
-from kgbot.forges.pulls import PullKind
+from kgbot.forges.pulls import PullKind, PullState
 from kgbot.gate.facts import Account
 from kgbot.jobs.crew import Crew
 from kgbot.jobs.landing import Landing, Moot, Offer, land
+from kgbot.jobs.offering import render_on
 from kgbot.jobs.pending import source_named
 from kgbot.jobs.reconciling import reconcile
+from kgbot.jobs.records import Work, work_key
 from kgbot.jobs.summaries import revert_summary
 from kgbot.store.history import own_commits
+from kgbot.wiki.authorship import Authorship
 from kgbot.wiki.diff import PageChange, changed_pages
 from kgbot.wiki.provenance import recorded_provenance
+from kgbot.wiki.source import Source
 from kgbot.wiki.undoing import undo
 
 
@@ -43,7 +47,8 @@ def revert_offer(crew: Crew, path: str, base: str, date: str) -> Offer:
     if page is None or not page.source_hash:
         raise Moot("The wiki no longer has that ingest.")
     source = recorded_provenance(wiki, page).source
-    undoing = undo(wiki, page, list(_ingests(crew, base, page.path, source.id)), date)
+    changes = _ingests(crew, base, page.path, source)
+    undoing = undo(wiki, page, changes, Authorship(partial(_history, crew, base, changes)), date)
     message = Template.load(crew.home, "templates/revert-commit.txt").render(
         slug=undoing.slug, source_id=source.id, source_hash=source.hash
     )
@@ -60,8 +65,32 @@ def revert_offer(crew: Crew, path: str, base: str, date: str) -> Offer:
     )
 
 
-def _ingests(crew: Crew, base: str, page: str, source_id: str) -> Iterator[tuple[PageChange, ...]]:
+def _ingests(crew: Crew, base: str, page: str, source: Source) -> list[PageChange]:
     """Newest first. A commit that a person amended or squashed may have their words in it."""
+    commits, changes = crew.workspace.commits, []
+    for commit in own_commits(commits.clone.git, base, page, f"Kgbot-Source: {source.id}"):
+        changes += changed_pages(commits.snapshot(f"{commit}^"), commits.snapshot(commit))
+    if any(change.entry.source_hash == source.hash for change in changes):
+        return changes
+    return [*_as_proposed(crew, source), *changes]
+
+
+def _as_proposed(crew: Crew, source: Source) -> Sequence[PageChange]:
+    """What kgbot's own commit changed, made again from its record."""
+    workspace = crew.workspace
+    work = workspace.state.get(work_key(source.id), Work)
+    if work is None or work.changes.provenance.source.hash != source.hash:
+        return ()
+    for pull in reversed(workspace.forge.pull_requests()):
+        proposal = pull.proposal
+        is_it = (proposal.kind, proposal.source_id) == (PullKind.INGEST, source.id)
+        if is_it and pull.state is PullState.MERGED and workspace.genome.git.resolve(proposal.base):
+            return render_on(crew, proposal.base, work.changes, proposal.date).pages
+    return ()
+
+
+def _history(crew: Crew, base: str, known: Sequence[PageChange], path: str) -> Iterator[PageChange]:
     commits = crew.workspace.commits
-    for commit in own_commits(commits.clone.git, base, page, f"Kgbot-Source: {source_id}"):
-        yield changed_pages(commits.snapshot(f"{commit}^"), commits.snapshot(commit))
+    yield from (change for change in known if change.path == path)
+    for commit in own_commits(commits.clone.git, base, path, "Kgbot-"):
+        yield PageChange(path, commits.text(f"{commit}^", path), commits.text(commit, path))

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from kgbot.wiki import editing
+from kgbot.wiki.authorship import Authorship
 from kgbot.wiki.diff import PageChange, changed_pages
 from kgbot.wiki.frontmatter import set_key
 from kgbot.wiki.index import updated_index, without_entries
@@ -15,10 +16,8 @@ from kgbot.wiki.markup import INLINE, escape
 from kgbot.wiki.names import slug
 from kgbot.wiki.page import Page, Written
 from kgbot.wiki.parse import parse_page, split_lines
-from kgbot.wiki.provenance import KEYS, source_line
+from kgbot.wiki.provenance import source_line
 from kgbot.wiki.snapshot import Entry, Snapshot
-
-_MADE_KEYS = {*KEYS, "aliases", "kgbot_format"}
 
 
 @dataclass(frozen=True)
@@ -30,31 +29,30 @@ class Undoing:
     slug: str
 
 
-def undo(wiki: Snapshot, own: Entry, ingests: Sequence[Sequence[PageChange]], date: str) -> Undoing:
-    """A page that has not changed since one of the `ingests` gets its earlier text back whole."""
+def undo(
+    wiki: Snapshot, own: Entry, changes: Sequence[PageChange], authors: Authorship, date: str
+) -> Undoing:
+    """`changes` are the source's, newest first. A page that is still as one left it is put back."""
     layout, source = wiki.layout, own.source_path
     texts = {p: wiki.texts[p] for p, e in wiki.entries.items() if not e.private}
     kept = []
-    for change in (change for ingest in ingests for change in ingest):
+    for change in changes:
         if change.before is not None and texts.get(change.path) == change.after:
             texts[change.path] = change.before
         elif any(s.citations and not _cites(s, source) for s in change.removed):
             kept.append((change.path, "What this source displaced is not put back in its place."))
-    made = {(c.path, h.section) for i in ingests for c in i for h in c.new.headings}
-    made -= {(c.path, h.section) for i in ingests for c in i for h in c.old.headings}
     for path in (path for path in texts if wiki.entries[path].type != CONFLICT):
         texts[path] = _without_statements(texts[path], source)
     touched = {own.path, *(path for path, text in texts.items() if text != wiki.texts[path])}
-    gone = {path for path in touched if _is_spent(wiki, path, texts)}
+    gone = {path for path in touched if _is_spent(wiki, path, texts, authors)}
     for path in texts.keys() - gone:
-        text = _without_links(wiki, path, texts[path], gone, own.path)
+        text = _without_links(wiki, path, texts[path], gone, own.path, authors)
         if text != wiki.texts[path] or path == own.path:
-            text = _without_headings(
-                text, {s for p, s in made if p == path}, layout.closing_headings
-            )
+            text = _without_headings(path, text, authors)
             text = set_key(text, "source_hash", "") if path == own.path else text
             texts[path] = set_key(text, "last_updated", date)
-        kept += [(path, why) for why in _remains(texts[path], source, path == own.path)]
+        is_empty = path == own.path or (path in touched and not _said(parse_page(text), path))
+        kept += [(path, why) for why in _remains(texts[path], source, is_empty)]
     after = {p: text for p, text in {**wiki.texts, **texts}.items() if p not in gone}
     pages = changed_pages(wiki, replace(wiki, texts=after))
     subject = slug(posixpath.basename(own.path).removesuffix(".md"))
@@ -82,26 +80,33 @@ def _without_statements(text: str, source: str) -> str:
     return text
 
 
-def _is_spent(wiki: Snapshot, path: str, texts: Mapping[str, str]) -> bool:
-    """kgbot started it, nothing on it is a person's, and nothing of a person's links to it."""
+def _is_spent(wiki: Snapshot, path: str, texts: Mapping[str, str], authors: Authorship) -> bool:
+    """Nothing on it is a person's, and nothing of a person's links to it."""
     if path not in texts:
         return False
     page = parse_page(texts[path])
-    keys = page.frontmatter.keys
-    if "kgbot_format" not in keys or set(keys) - {*wiki.layout.required_keys, *_MADE_KEYS}:
+    has_comment = "#" in re.sub(r'".*"', "", page.frontmatter.raw)
+    if _said(page, path) or page.asides or has_comment or not authors.is_all_bots(path, page):
         return False
-    if _said(page, path) or page.asides or "#" in re.sub(r'".*"', "", page.frontmatter.raw):
-        return False
-    theirs = (
-        (other, link)
-        for other, text in wiki.texts.items()
-        if other != path and wiki.layout.is_page(other)
-        for statement in parse_page(text).statements
-        if not statement.is_bots or other not in texts or wiki.entries[other].type == CONFLICT
-        for link in parse_page(text).links
-        if statement.lines.start < link.line <= statement.lines.end and link.target in statement.raw
-    )
-    return all(wiki.resolver.resolve(link.target, other) != path for other, link in theirs)
+    others = (other for other in wiki.texts if other != path and wiki.layout.is_page(other))
+    return not any(_needs(wiki, other, path, authors) for other in others)
+
+
+def _needs(wiki: Snapshot, path: str, target: str, authors: Authorship) -> bool:
+    """Whether the page at `path` has a link to `target` that kgbot may not take out."""
+    page, entry = parse_page(wiki.texts[path]), wiki.entries[path]
+    links = [link for link in page.links if wiki.resolver.resolve(link.target, path) == target]
+    if not links or entry.private or entry.type == CONFLICT:
+        return bool(links)
+    ours = [pointer.lines for pointer in page.pointers if authors.is_bots(path, pointer)]
+    ours += [statement.lines for statement in page.statements if statement.is_bots]
+    shared = {statement.container for statement in page.statements if not statement.is_bots}
+    ours += [s.container for s in page.statements if s.credit and s.container not in shared]
+    for link in links:
+        here = (s for s in page.statements if s.lines.start < link.line <= s.lines.end)
+        if any(link.target in statement.raw and not statement.is_bots for statement in here):
+            return True
+    return not all(any(at.start < link.line <= at.end for at in ours) for link in links)
 
 
 def _said(page: Page, path: str) -> list[Written]:
@@ -109,7 +114,9 @@ def _said(page: Page, path: str) -> list[Written]:
     return [statement for statement in page.statements if statement.raw != made]
 
 
-def _without_links(wiki: Snapshot, path: str, text: str, gone: set[str], own: str) -> str:
+def _without_links(
+    wiki: Snapshot, path: str, text: str, gone: set[str], own: str, authors: Authorship
+) -> str:
     """A listed link goes, and one in a statement of the bot's becomes the words that it showed."""
 
     def leads_to(target: str | None) -> str | None:
@@ -122,7 +129,8 @@ def _without_links(wiki: Snapshot, path: str, text: str, gone: set[str], own: st
     page = parse_page(text)
     for pointer in reversed(page.pointers):
         is_credit = pointer.section == (wiki.layout.sources_heading,)
-        if (to := leads_to(pointer.target)) in gone or (to == own and is_credit):
+        to = leads_to(pointer.target)
+        if (to in gone or (to == own and is_credit)) and authors.is_bots(path, pointer):
             text = editing.delete_lines(text, pointer.lines)
     for label in page.by_label:
         old = parse_page(text).by_label.get(label)
@@ -135,22 +143,22 @@ def _without_links(wiki: Snapshot, path: str, text: str, gone: set[str], own: st
     return text
 
 
-def _without_headings(text: str, made: set[tuple[str, ...]], closing: Sequence[str]) -> str:
+def _without_headings(path: str, text: str, authors: Authorship) -> str:
     """Those that kgbot made, and under which nothing is left."""
     for heading in reversed(parse_page(text).headings):
         page, lines = parse_page(text), split_lines(text)
         ends = [h.lines.start for h in page.headings if h.level <= heading.level]
         ends += [note.lines.start for note in page.footnotes]
         end = min((n for n in ends if n >= heading.lines.end), default=len(lines))
-        is_bots = heading.section in made or heading.section in [(title,) for title in closing]
-        if heading.section and is_bots and not "".join(lines[heading.lines.end : end]).strip():
+        is_empty = not "".join(lines[heading.lines.end : end]).strip()
+        if heading.section and is_empty and authors.is_bots(path, heading):
             text = editing.delete_lines(text, heading.lines)
     return text
 
 
-def _remains(text: str, source: str, is_own: bool) -> Iterator[str]:
+def _remains(text: str, source: str, is_empty: bool) -> Iterator[str]:
     left = [statement for statement in parse_page(text).statements if _cites(statement, source)]
     for statement in left:
         yield f"\"{statement.words[:200]}\" cites the source, and is a person's or a conflict's."
-    if is_own and not left:
-        yield "The source's page stays, since a person wrote on it or links to it."
+    if is_empty and not left:
+        yield "The page stays, since a person wrote on it or links to it."
