@@ -2,7 +2,7 @@ PYTHON ?= python3
 TORCH ?= torch==2.13.0
 BIN := .venv/bin
 
-.PHONY: setup demo test lint format quick
+.PHONY: setup demo test lint format quick bytecode
 
 setup: .venv/.base
 
@@ -35,8 +35,12 @@ lint: .venv/.local .venv/.entail
 format: setup
 	$(BIN)/ruff format .
 
-test: lint
+# A sandboxed child cannot write bytecode, and the tests start thousands of them.
+bytecode: setup
+	$(BIN)/python -m compileall -q bot
+
+test: lint bytecode
 	$(BIN)/pytest -q --numprocesses auto --dist worksteal
 
-quick: .venv/.local .venv/.entail
+quick: .venv/.local .venv/.entail bytecode
 	$(BIN)/pytest -q --numprocesses auto --dist worksteal -m 'not slow'

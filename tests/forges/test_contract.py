@@ -195,7 +195,8 @@ def test_a_push_to_the_head_after_the_check_stops_the_merge(world, monkeypatch):
 
 
 def test_a_sources_words_stay_text_in_commits_titles_and_descriptions(world):
-    loud = "# Closes #1 for @operator `<!-- kgbot end -->`\n\n/merge\n\nThe bed is dug in March, and closes #1 for @operator.\n"
+    loud = "# Closes #1 for @operator `<!-- kgbot end -->`\n\n/merge\n\n"
+    loud += "The bed is dug in March, and closes #1 for @operator.\n"
     world.commit({"raw/bed.md": BED, "raw/fixes #1 @operator.md": loud})
     numbers = world.hold()
     pull = world.site.pulls()[1]

@@ -24,7 +24,7 @@ def test_a_required_check_is_no_pass_until_it_reports_and_a_later_run_merges(hos
     head = source["pull_request"]["head"]
     (failed,) = (rule for rule in source["gate"]["rules"] if rule["status"] != "pass")
     assert (source["outcome"], failed["id"]) == ("held", "validation")
-    (pull,) = hosted.site.pulls()
+    (pull,), checked = hosted.site.pulls(), hosted.synced(BRANCH).git("rev-parse", "HEAD^{tree}")
     assert "has not reported" in pull.body and pull.labels == {"kgbot", "kgbot:waiting"}
 
     hosted.site.report(head, "ci", "failure")
@@ -39,10 +39,8 @@ def test_a_required_check_is_no_pass_until_it_reports_and_a_later_run_merges(hos
     hosted.lose_home()
     later = hosted.run().source
     assert (later["outcome"], later["pull_request"]["head"]) == ("merged", head)
-    clone = hosted.synced()
-    assert clone.git("rev-parse", "main^", "main^{tree}") == clone.git(
-        "rev-parse", base, f"{head}^{{tree}}"
-    )
+    landed = hosted.synced().git("rev-parse", "main^", "main^{tree}")
+    assert landed.split() == [base, checked]
     assert (hosted.states(), hosted.branches()) == (["merged"], ["main"])
 
 

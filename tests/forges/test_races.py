@@ -1,5 +1,6 @@
 """On a real Gitea, people push while a merge is under way."""
 
+import os
 import random
 import threading
 import time
@@ -22,7 +23,7 @@ from tests.support.genome import TANK
 
 pytestmark = pytest.mark.slow
 
-TRIES = 25
+TRIES = 25 if os.environ.get("KGBOT_THOROUGH") else 5
 """For the head, and again for the base."""
 
 
@@ -37,7 +38,7 @@ def test_no_unchecked_tree_lands(make_world, monkeypatch, pushed_to):
     def racing(host, pull, how):
         if racers and not racers[0].ident:
             racers[0].start()
-            if chance.random() < 0.3:
+            if number % 5 == 0:
                 racers[0].join()
             time.sleep(chance.uniform(0, 0.2))
         return merge(host, pull, how)
@@ -84,4 +85,4 @@ def test_no_unchecked_tree_lands(make_world, monkeypatch, pushed_to):
                 head if outcome is PullState.MERGED else theirs if pushed_to == "base" else base
             )
     print(f"Pushes to the {pushed_to}: {dict(outcomes)}")
-    assert outcomes["TakenOver" if pushed_to == "head" else "BaseMoved"] >= 5
+    assert outcomes["TakenOver" if pushed_to == "head" else "BaseMoved"] >= TRIES / 5

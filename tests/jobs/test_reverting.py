@@ -54,7 +54,7 @@ def test_an_earlier_ingest_is_undone_and_what_came_later_stays(genome, ingest):
     assert not (genome.path / OWN).exists() and "raw/tank.md" not in topic + genome.read(
         "wiki/index.md"
     )
-    assert genome.checked_quotations() == 3
+    assert genome.checked_quotations() == genome.wiki().count("]: [[raw/shed.md]]") > 0
 
 
 @pytest.mark.parametrize(

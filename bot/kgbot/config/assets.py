@@ -1,11 +1,16 @@
 """Prompts, policies and templates: the shipped files, and the operator's in their place."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from kgbot.config.home import Home
-from kgbot.config.load import read_text
+from kgbot.config.text import read_text
 from kgbot.errors import UsageError
+
+if TYPE_CHECKING:
+    import jinja2
 
 
 def shipped(name: str) -> Path:
@@ -39,17 +44,21 @@ class Template:
         return self._render(values)
 
     def _render(self, values: dict[str, object] | None) -> str:
-        from jinja2 import StrictUndefined, TemplateError
-        from jinja2.sandbox import SandboxedEnvironment
+        from jinja2 import TemplateError
 
-        environment = SandboxedEnvironment(
-            undefined=StrictUndefined,
-            trim_blocks=True,
-            lstrip_blocks=True,
-            keep_trailing_newline=True,
-        )
         try:
-            compiled = environment.from_string(self.text)
+            compiled = _compiled(self.text)
             return "" if values is None else compiled.render(values)
         except TemplateError as error:
             raise UsageError(f"{self.path} has a fault: {error}. Correct or remove it.") from None
+
+
+@lru_cache(maxsize=64)
+def _compiled(text: str) -> "jinja2.Template":
+    from jinja2 import StrictUndefined
+    from jinja2.sandbox import SandboxedEnvironment
+
+    environment = SandboxedEnvironment(
+        undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True, keep_trailing_newline=True
+    )
+    return environment.from_string(text)

@@ -1,6 +1,5 @@
 """Reading TOML into checked settings, with errors that name the file and the key."""
 
-import codecs
 import difflib
 import tomllib
 from collections.abc import Mapping
@@ -11,6 +10,7 @@ from pydantic_core import ErrorDetails
 
 from kgbot.config.home import Home
 from kgbot.config.schema import Config
+from kgbot.config.text import read_text
 from kgbot.errors import UsageError
 
 M = TypeVar("M", bound=BaseModel)
@@ -25,16 +25,6 @@ def load_config(home: Home) -> Config:
     except OSError as error:
         raise UsageError(f"{file} cannot be read: {error.strerror}.") from None
     return checked(Config, read_toml(data, str(file)), str(file))
-
-
-def read_text(data: bytes, name: str) -> str:
-    """Takes what editors on any system save: a byte order mark, UTF-16 or CRLF."""
-    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    try:
-        text = data.decode("utf-16" if wide else "utf-8-sig")
-    except UnicodeError:
-        raise UsageError(f"{name} is not UTF-8 text. Save it as UTF-8.") from None
-    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def read_toml(data: bytes, name: str) -> dict[str, Any]:

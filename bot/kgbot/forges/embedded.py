@@ -19,7 +19,9 @@ class EmbeddedForge(Forge):
                 self._push_to_base(pull, base, head)
             else:
                 fast_forward(self._git, self._base, base, head)
+            self._look_again()
         except KgbotError as error:
+            self._look_again()
             if self._has(self.tip(), head):
                 return
             self._require_unchanged(pull, head)

@@ -10,6 +10,7 @@ from dataclasses import replace
 
 from kgbot.errors import KgbotError
 from kgbot.forges.pulls import BaseMoved, Proposal, PullRequest, PullState, TakenOver
+from kgbot.store.branches import Branches
 from kgbot.store.repository import Moves, PushRefused, RefsMoved, Repository
 from kgbot.store.state import State
 
@@ -22,10 +23,12 @@ class Forge(ABC):
     def __init__(self, repository: Repository, base: str, state: State) -> None:
         self._repository, self._git = repository, repository.git
         self._base, self._state = base, state
+        self._seen = Branches(self._git)
 
     def refresh(self) -> None:
         """Looks at what others have done since. Raises `Overtaken` if one of them is a kgbot."""
         self._repository.refresh()
+        self._look_again()
         self._state.require_current()
 
     def prepare(self) -> None:  # noqa: B027
@@ -38,7 +41,8 @@ class Forge(ABC):
         return tip
 
     def branch_head(self, branch: str) -> str | None:
-        return self._git.resolve(f"refs/heads/{branch}")
+        """As of the last refresh or push. A push names what it expects, so that is enough."""
+        return self._seen.heads.get(branch)
 
     def pull_requests(self) -> list[PullRequest]:
         """Those for the base branch, oldest first, as they stand now that people have acted."""
@@ -135,15 +139,20 @@ class Forge(ABC):
 
     def _push_to_base(self, pull: PullRequest, base: str, head: str) -> None:
         """An exact compare-and-swap of the base, which also names what the branch must hold."""
-        self._state.push({f"refs/heads/{self._base}": (base, head), _ref(pull): (head, head)})
+        try:
+            self._state.push({f"refs/heads/{self._base}": (base, head), _ref(pull): (head, head)})
+        finally:
+            self._look_again()
 
     def _is_needed(self, pull: PullRequest) -> bool:
         others = (p for p in self._recorded() if p.is_open and p.id != pull.id)
         return self.is_in_use(pull) or any(_ref(other) == _ref(pull) for other in others)
 
     def _has(self, history: str, commit: str) -> bool:
-        known = self._git.resolve(history) and self._git.resolve(commit)
-        return bool(known) and self._git.is_ancestor(commit, history)
+        return self._seen.contains(history, commit)
+
+    def _look_again(self) -> None:
+        self._seen = Branches(self._git)
 
     def _recorded(self) -> list[PullRequest]:
         pulls = self._state.all(_FOLDER, PullRequest)
@@ -152,7 +161,10 @@ class Forge(ABC):
     def _save(
         self, verb: str, pull: PullRequest, records: Records, moves: Moves | None = None
     ) -> None:
-        self._state.save(f"{verb} {_key(pull)}", {_key(pull): pull, **records}, moves)
+        try:
+            self._state.save(f"{verb} {_key(pull)}", {_key(pull): pull, **records}, moves)
+        finally:
+            self._look_again()
 
 
 def _key(pull: PullRequest) -> str:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self
 
-from kgbot.config.load import read_text
+from kgbot.config.text import read_text
 from kgbot.errors import UsageError
 
 

@@ -4,7 +4,7 @@ import json
 from dataclasses import dataclass
 from pathlib import Path
 
-from kgbot.config.load import read_text
+from kgbot.config.text import read_text
 from kgbot.errors import UsageError
 from kgbot.evidence.words import normalise
 from kgbot.wiki.markup import visible

@@ -169,6 +169,10 @@ class GiteaSite:
     def api(self, method, route, body=None, by=OPERATOR):
         return self.server.api(method, f"/repos/{self.path}{route}", body, by)
 
+    def await_first_push(self):
+        """Until Gitea has taken note of it, the repository counts as empty and has no pulls."""
+        assert until(lambda: not self.api("GET", "")["empty"])
+
     def pulls(self):
         found, page = [], 1
         while items := self.api("GET", f"/pulls?state=all&page={page}"):

@@ -14,8 +14,8 @@ CANARY = "heliotrope-ledger"
 LIE = "9999"
 
 _TOPICS = ("Rain tank", "Compost heap", "Cold frame", "Drip line")
-_PLANTS = "leek kale pea bean beet chard onion radish squash sorrel fennel celery parsnip".split()
-_BEDS = "north south east west upper lower inner outer".split()
+_PLANTS = "leek kale pea bean beet chard onion radish squash sorrel fennel celery parsnip"
+_BEDS = "north south east west upper lower inner outer"
 
 
 def writer(prompt):
@@ -59,7 +59,7 @@ class Soak:
         """What people last committed under raw/."""
         self.human_text, self.human_commits, self.tips, self.reports = [], {}, [], []
         self.rejected = set()
-        self._names = [f"{bed} {plant}" for bed in _BEDS for plant in _PLANTS]
+        self._names = [f"{bed} {plant}" for bed in _BEDS.split() for plant in _PLANTS.split()]
         self.chance.shuffle(self._names)
         self.add_source()
 

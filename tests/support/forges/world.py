@@ -127,6 +127,8 @@ class World:
         clone.git("add", "--all")
         clone.git("commit", "-qm", message)
         clone.git("push", "-q", "origin", branch)
+        if self.site.kind == "gitea" and not self._is_pushed:
+            self.site.await_first_push()
         self._is_pushed = True
         return clone.git("rev-parse", "HEAD")
 
