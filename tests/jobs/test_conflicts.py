@@ -119,7 +119,7 @@ class Killed(BaseException):
 
 @pytest.mark.parametrize("step", ["Propose pulls/2", "Finish pulls/2", "Propose pulls/3"])
 def test_a_kill_after_any_push_loses_and_duplicates_nothing(genome, monkeypatch, step):
-    save = State.save
+    save = State.write
 
     def save_and_die(self, message, *more):
         save(self, message, *more)
@@ -127,7 +127,7 @@ def test_a_kill_after_any_push_loses_and_duplicates_nothing(genome, monkeypatch,
             raise Killed
 
     with monkeypatch.context() as patch, pytest.raises(Killed):
-        patch.setattr(State, "save", save_and_die)
+        patch.setattr(State, "write", save_and_die)
         genome.run()
     assert genome.run().status == 0
     assert pulls(genome)[1:] == [("ingest", "merged"), ("conflict", "open")]

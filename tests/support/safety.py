@@ -23,6 +23,7 @@ def facts_of(after, before=None, sources=(), **more):
             None if text is None else "100644",
             is_ciphertext=(text or "").startswith("\0GITCRYPT\0"),
             new_size=len(text or ""),
+            is_sealed=(text or "").startswith("\0GITCRYPT\0"),
         )
         for path, text in after.items()
     )

@@ -19,7 +19,7 @@ MAX_RESULTS = 40
 
 
 class View:
-    """Built on a snapshot, which never holds anything from a `private/` directory."""
+    """Built on a snapshot, which holds private pages only in the private context."""
 
     def __init__(self, wiki: Snapshot, index: SearchIndex) -> None:
         self.wiki, self._index = wiki, index
@@ -61,14 +61,14 @@ class View:
         lines: list[str] = []
         section: tuple[str, ...] = ()
         columns: tuple[str, ...] = ()
-        for statement in (s for s in page.statements if s.is_public):
+        for statement in (s for s in page.statements if s.is_for_agents(entry.path)):
             if statement.section and statement.section != section:
                 lines.append(f"## {HEADING_JOINT.join(statement.section)}")
             if statement.columns and statement.columns != columns:
                 lines.append(f"(table: {' | '.join(statement.columns)})")
             lines.append(self._shown(statement))
             section, columns = statement.section, statement.columns
-        return "\n".join(visible(for_agents(line)) for line in lines)
+        return "\n".join(visible(for_agents(line, entry.path)) for line in lines)
 
     def _shown(self, statement: Written) -> str:
         text = ("(code) " if statement.form is Form.CODE else "") + statement.plain[:600]
@@ -80,7 +80,8 @@ class View:
 
     def _card(self, entry: Entry) -> PageCard:
         statements = parse_page(self.wiki.texts[entry.path]).statements
-        lead = next((s.words for s in statements if not s.section and s.is_public), "")
+        shown = (s for s in statements if s.is_for_agents(entry.path))
+        lead = next((statement.words for statement in shown if not statement.section), "")
         kind = PageType.ENTITY if entry.type == PageType.ENTITY else PageType.CONCEPT
         aliases = tuple(map(visible, entry.aliases))
         return PageCard(visible(entry.title), kind, aliases, visible(lead)[:300])

@@ -2,10 +2,32 @@
 
 from typing import Annotated
 
-from typer import Option
+from typer import BadParameter, Context, Option
+
+
+def _for_a_named_genome(context: Context, wanted: bool) -> bool:
+    source = context.get_parameter_source("genome")
+    if wanted and not (source and source.name == "COMMANDLINE"):
+        raise BadParameter("It is for one genome, which --genome must name. For this one, use -g .")
+    return wanted
+
 
 Genome = Annotated[
-    str, Option("--genome", "-g", help="A name from the config, or the path of a git repository.")
+    str,
+    Option(
+        "--genome",
+        "-g",
+        is_eager=True,
+        help="A name from the config, or the path of a git repository.",
+    ),
+]
+PrivateContext = Annotated[
+    bool,
+    Option(
+        "--private-context",
+        callback=_for_a_named_genome,
+        help="Decrypt private/ in memory, for this command alone. Local models only.",
+    ),
 ]
 Limit = Annotated[int, Option(min=1, help="The most sources to ingest.")]
 Source = Annotated[

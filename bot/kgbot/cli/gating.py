@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from kgbot.cli import flags
-from kgbot.cli.output import command, emit, printable
+from kgbot.cli.output import command, emit, emit_marked, printable
 
 if TYPE_CHECKING:
     from kgbot.gate.decision import Decision
@@ -23,6 +23,7 @@ def gate(
     reviewer: flags.Reviewer = None,
     entailment: flags.Entailment = None,
     policy: flags.Policy = None,
+    private_context: flags.PrivateContext = False,
     explain: Annotated[bool, typer.Option("--explain", help="Show the facts too.")] = False,
     no_sandbox: flags.NoSandbox = False,
     as_json: flags.Json = False,
@@ -35,19 +36,24 @@ def gate(
         from kgbot.gate import explain as explaining
         from kgbot.jobs.gating import GateOptions, open_gate
         from kgbot.jobs.genome import commit_of, open_genome
+        from kgbot.jobs.private_context import private_side
 
         home = Home.locate()
         config = load_config(home)
         opened = open_genome(genome, config, home, at=base)
         commits = {"base": opened.base, "head": commit_of(opened.git, head, "--head")}
         options = GateOptions(reviewer, entailment, policy, no_sandbox)
+        if private_context:
+            opened = private_side(opened, home)
         with open_gate(opened, config, home, options) as judge:
             result = judge.judge(**commits)
         facts = explaining.explain(result.facts, judge.policy) if explain else {}
         document = asdict(result.decision) | commits
         document |= {"policy": judge.policy_name, "reviewer": judge.reviewer.name}
         document |= {"error": result.outage} | ({"facts": facts} if explain else {})
-        emit(document, "\n".join([*_facts(facts), *_table(result.decision)]))
+        emit_marked(
+            document, "\n".join([*_facts(facts), *_table(result.decision)]), private_context
+        )
         if result.outage:
             print(printable(f"kgbot: {result.outage}"), file=sys.stderr)
         if result.decision.blocking:

@@ -2,23 +2,30 @@
 
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from kgbot.cli import flags
-from kgbot.cli.output import command, emit
-from kgbot.cli.pulls import opened, pull_json, pull_lines
+from kgbot.cli.output import command, emit, emit_marked
+from kgbot.cli.pulls import pull_json, pull_lines, sides
+
+if TYPE_CHECKING:
+    from kgbot.jobs.workspace import Workspace
 
 
 def pending(
-    genome: flags.Genome = ".", as_json: flags.Json = False, debug: flags.Debug = False
+    genome: flags.Genome = ".",
+    private_context: flags.PrivateContext = False,
+    as_json: flags.Json = False,
+    debug: flags.Debug = False,
 ) -> None:
     """List the sources that a run would take up, and those that wait for another reason."""
-    with command(as_json, debug), opened(genome) as workspace:
+    with command(as_json, debug), sides(genome, private_context) as workspaces:
         from kgbot.jobs.pending import Standing, elsewhere, survey, uncommitted_sources
 
-        undone = [c for c in survey(workspace, None) if c.standing is not Standing.DONE]
+        candidates = (c for workspace in workspaces for c in survey(workspace, None))
+        undone = [candidate for candidate in candidates if candidate.standing is not Standing.DONE]
         ready, others = (
             [
                 {"path": c.source.path, "state": c.standing, "reason": c.reason}
@@ -29,25 +36,32 @@ def pending(
         )
         others += [
             {"path": path, "state": "uncommitted", "reason": "A run sees only what is committed."}
+            for workspace in workspaces
             for path in uncommitted_sources(workspace)
         ]
         lines = [
             f"{row['state']:12}{row['path']}  {row['reason']}".rstrip() for row in ready + others
         ]
         lines.append(f"Pending: {len(ready)}." if ready else "Nothing is pending.")
-        lines += filter(None, [elsewhere(workspace.genome)])
-        emit({"pending": ready, "not_pending": others}, "\n".join(lines))
+        lines += filter(None, [elsewhere(workspaces[0].genome), _unread(workspaces)])
+        emit_marked({"pending": ready, "not_pending": others}, "\n".join(lines), private_context)
 
 
 def status(
-    genome: flags.Genome = ".", as_json: flags.Json = False, debug: flags.Debug = False
+    genome: flags.Genome = ".",
+    private_context: flags.PrivateContext = False,
+    as_json: flags.Json = False,
+    debug: flags.Debug = False,
 ) -> None:
     """Show what waits for you: open pull requests, and sources that keep failing."""
-    with command(as_json, debug), opened(genome) as workspace:
+    with command(as_json, debug), sides(genome, private_context) as workspaces:
         from kgbot.jobs.pending import Standing, survey
 
-        candidates = survey(workspace, None)
-        pulls = [pull for pull in workspace.forge.pull_requests() if pull.is_open]
+        candidates, workspace = (
+            [c for side in workspaces for c in survey(side, None)],
+            workspaces[-1],
+        )
+        pulls = [pull for pull in workspace.forge.all_pull_requests() if pull.is_open]
         parked = [
             {"path": c.source.path, "state": c.standing, "reason": c.reason}
             for c in candidates
@@ -58,6 +72,7 @@ def status(
         lines = [
             f"{workspace.genome.name}: {where}, branch {base}",
             "Sources: " + (", ".join(f"{n} {state}" for state, n in counts.items() if n) or "none"),
+            *filter(None, [_unread(workspaces)]),
             *(["", "Open pull requests:"] if pulls else []),
             *(line for pull in pulls for line in pull_lines(workspace, pull)),
             *(["", "Sources that keep failing:"] if parked else []),
@@ -65,7 +80,13 @@ def status(
         ]
         document = {"repo": where, "base": base, "sources": counts, "parked": parked}
         document["pull_requests"] = [pull_json(workspace, pull) for pull in pulls]
-        emit(document, "\n".join(lines))
+        emit_marked(document, "\n".join(lines), private_context)
+
+
+def _unread(workspaces: "list[Workspace]") -> str:
+    from kgbot.jobs.pending import private_sources, unread_note
+
+    return "" if workspaces[1:] else unread_note(private_sources(workspaces[0]))
 
 
 def extract(

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from kgbot import __version__
-from kgbot.cli import evaluating, gating, looking, making, reviewing, running
+from kgbot.cli import evaluating, gating, keys, looking, making, reviewing, running
 from kgbot.cli.output import emit, switches
 
 app = typer.Typer(
@@ -27,6 +27,7 @@ app.command()(running.trial)
 app.command()(gating.gate)
 app.add_typer(reviewing.app, name="review")
 app.command()(reviewing.revert)
+app.add_typer(keys.app, name="keys")
 evaluating.app.command("gate")(gating.evaluate)
 app.add_typer(evaluating.app, name="eval")
 app.command()(looking.extract)

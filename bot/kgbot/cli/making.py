@@ -7,9 +7,9 @@ from typing import Annotated
 import typer
 
 from kgbot.cli import flags
+from kgbot.cli.keys import BACK_UP
 from kgbot.cli.output import command, emit
 from kgbot.cli.running import conclude
-from kgbot.errors import UsageError
 
 
 def init(
@@ -20,7 +20,9 @@ def init(
     private: Annotated[
         bool, typer.Option("--private", help="Keep all of it from models that are not local.")
     ] = False,
-    encrypt: Annotated[bool, typer.Option("--encrypt", help="Refused: not available yet.")] = False,
+    encrypt: Annotated[
+        bool, typer.Option("--encrypt", help="Encrypt private/ directories with git-crypt.")
+    ] = False,
     as_json: flags.Json = False,
     debug: flags.Debug = False,
 ) -> None:
@@ -29,18 +31,24 @@ def init(
         from kgbot.config.home import Home, expanded
         from kgbot.jobs import init as job
 
-        if encrypt:
-            raise UsageError(
-                "This version cannot encrypt yet. --private keeps a genome from cloud models."
-            )
-        folder = expanded(path).resolve()
-        name = job.init(folder, Home.locate(), language=language, private=private)
-        emit(
-            {"name": name, "path": str(folder), "branch": "main"},
-            f"Made the genome {name} in {folder}.\n"
-            "Put sources in raw/articles/, commit them, and then:\n"
-            f"  kgbot run --genome {shlex.quote(str(path))}",
+        folder, named = expanded(path).resolve(), f"--genome {shlex.quote(str(path))}"
+        name, hook = job.init(
+            folder, Home.locate(), language=language, private=private, encrypt=encrypt
         )
+        lines = [
+            f"Made the genome {name} in {folder}.",
+            "Put sources in raw/articles/, commit them, and then:",
+            f"  kgbot run {named}",
+        ]
+        if encrypt:
+            lines += [
+                "Those in raw/private/ are encrypted, though their file names are not. For them:",
+                f"  kgbot run {named} --private-context",
+                f"\nThis checkout is unlocked. {BACK_UP.replace('export', f'export {named}')}",
+                hook,
+            ]
+        document = {"name": name, "path": str(folder), "branch": "main", "encrypted": encrypt}
+        emit(document, "\n".join(lines))
 
 
 def demo(

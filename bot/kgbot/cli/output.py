@@ -13,6 +13,7 @@ import typer
 from kgbot.errors import KgbotError
 
 SCHEMA = 1
+PRIVATE_HEADING = "[PRIVATE DATA INCLUDED]"
 
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
@@ -31,7 +32,7 @@ switches = _Switches()
 @contextmanager
 def command(as_json: bool, debug: bool) -> Iterator[None]:
     """Turns whatever goes wrong into one message and an exit status."""
-    from kgbot.reports.logs import configure_logs
+    from kgbot.reports.logs import are_details_withheld, configure_logs
 
     switches.as_json |= as_json
     switches.debug |= debug
@@ -41,7 +42,10 @@ def command(as_json: bool, debug: bool) -> Iterator[None]:
     except (typer.Exit, BrokenPipeError):
         raise
     except (Exception, KeyboardInterrupt) as error:
-        if switches.debug:
+        if switches.debug and are_details_withheld():
+            frames = "".join(traceback.format_tb(error.__traceback__))
+            print(f"Traceback:\n{frames}{type(error).__name__}", file=sys.stderr)
+        elif switches.debug:
             traceback.print_exc()
         message = _explain(error)
         print(printable(f"kgbot: {message}"), file=sys.stderr)
@@ -55,6 +59,12 @@ def emit(document: Mapping[str, object], text: str) -> None:
         print(json.dumps({"schema": SCHEMA, **document}, indent=2))
     elif text:
         print(printable(text.rstrip("\n")))
+
+
+def emit_marked(document: Mapping[str, object], text: str, is_private: bool) -> None:
+    """For output that has decrypted text or private names in it, if `is_private`."""
+    mark = {"private_data": PRIVATE_HEADING} if is_private else {}
+    emit({**mark, **document}, f"{PRIVATE_HEADING}\n\n{text}" if is_private else text)
 
 
 def printable(text: str) -> str:

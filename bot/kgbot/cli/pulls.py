@@ -5,21 +5,45 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from kgbot.config.home import Home
     from kgbot.forges.pulls import PullRequest
+    from kgbot.jobs.genome import Genome
     from kgbot.jobs.workspace import Workspace
 
 
 @contextmanager
-def opened(name: str, *, to_write: bool = False) -> "Iterator[Workspace]":
+def sides(name: str, private_context: bool) -> "Iterator[list[Workspace]]":
+    """For a command that only looks: the public side, and after it the private one if asked."""
+    from kgbot.jobs.private_context import private_side
+    from kgbot.jobs.workspace import reading, workspace_for
+
+    genome, home = _genome(name, to_write=False)
+    inner = [private_side(genome, home)] if private_context else []
+    with reading(genome, home) as public:
+        shared = public.commits.clone, public.state.ref
+        yield [public, *(workspace_for(side, home, *shared) for side in inner)]
+
+
+@contextmanager
+def opened_for(
+    number: int, name: str, private_context: bool, *, to_write: bool
+) -> "Iterator[Workspace]":
+    from kgbot.jobs.review import side_of
+    from kgbot.jobs.workspace import reading, writing
+
+    genome, home = _genome(name, to_write)
+    genome = side_of(genome, home, number) if private_context else genome
+    with writing(genome, home) if to_write else reading(genome, home) as workspace:
+        yield workspace
+
+
+def _genome(name: str, to_write: bool) -> "tuple[Genome, Home]":
     from kgbot.config.home import Home
     from kgbot.config.load import load_config
     from kgbot.jobs.genome import open_genome
-    from kgbot.jobs.workspace import reading, writing
 
     home = Home.locate()
-    genome = open_genome(name, load_config(home), home, to_write=to_write)
-    with writing(genome, home) if to_write else reading(genome, home) as workspace:
-        yield workspace
+    return open_genome(name, load_config(home), home, to_write=to_write), home
 
 
 def pull_json(workspace: "Workspace", pull: "PullRequest") -> dict[str, object]:
@@ -31,6 +55,7 @@ def pull_json(workspace: "Workspace", pull: "PullRequest") -> dict[str, object]:
         "state": pull.state,
         **{key: getattr(pull.proposal, key) for key in shown},
         "head": head_of(workspace, pull),
+        "private": pull.proposal.is_private,
         "url": pull.url,
         "reason": _reason(workspace, pull),
         "approved_by": pull.approval.by if pull.approval else "",
@@ -38,7 +63,9 @@ def pull_json(workspace: "Workspace", pull: "PullRequest") -> dict[str, object]:
 
 
 def pull_lines(workspace: "Workspace", pull: "PullRequest") -> list[str]:
-    what = pull.proposal.source if pull.proposal.kind == "ingest" else pull.proposal.title
+    proposal = pull.proposal
+    is_named = proposal.kind == "ingest" and proposal.source != proposal.source_id
+    what = proposal.source if is_named else proposal.title
     more = (_reason(workspace, pull), pull.url if pull.is_open else "")
     return [f"{pull.number:<4}{pull.state:10}{what}", *(f"    {line}" for line in more if line)]
 

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from kgbot.cli import flags
-from kgbot.cli.output import command, emit
-from kgbot.cli.pulls import opened, pull_json, pull_lines
+from kgbot.cli.output import command, emit, emit_marked
+from kgbot.cli.pulls import opened_for, pull_json, pull_lines, sides
 from kgbot.cli.running import prepared
 
 if TYPE_CHECKING:
@@ -28,26 +28,31 @@ Number = Annotated[int, typer.Argument(help="The pull request's number.")]
 def list_pulls(
     genome: flags.Genome = ".",
     everything: Annotated[bool, typer.Option("--all", help="Merged and closed ones too.")] = False,
+    private_context: flags.PrivateContext = False,
     as_json: flags.Json = False,
     debug: flags.Debug = False,
 ) -> None:
     """List the open pull requests, and why each is held."""
-    with command(as_json, debug), opened(genome) as workspace:
-        pulls = [pull for pull in workspace.forge.pull_requests() if everything or pull.is_open]
+    with command(as_json, debug), sides(genome, private_context) as (*_, workspace):
+        pulls = [pull for pull in workspace.forge.all_pull_requests() if everything or pull.is_open]
         lines = [line for pull in pulls for line in pull_lines(workspace, pull)]
         document = {"pull_requests": [pull_json(workspace, pull) for pull in pulls]}
-        emit(document, "\n".join(lines) or "No pull request is open.")
+        emit_marked(document, "\n".join(lines) or "No pull request is open.", private_context)
 
 
 @app.command()
 def show(
     number: Number,
     genome: flags.Genome = ".",
+    private_context: flags.PrivateContext = False,
     as_json: flags.Json = False,
     debug: flags.Debug = False,
 ) -> None:
     """Show a pull request's description and diff."""
-    with command(as_json, debug), opened(genome) as workspace:
+    with (
+        command(as_json, debug),
+        opened_for(number, genome, private_context, to_write=False) as workspace,
+    ):
         from kgbot.config.assets import Template
         from kgbot.config.home import Home
         from kgbot.jobs.description import TEMPLATE, describe
@@ -59,9 +64,10 @@ def show(
         diff = diff_of(workspace, pull)
         more = {"description": description, "diff": diff, "gate": asdict(pull.proposal.gate)}
         title = f"# {pull.number}. {pull.proposal.title} ({pull.state})"
-        emit(
+        emit_marked(
             {"pull_requests": [pull_json(workspace, pull) | more]},
             f"{title}\n\n{description}\n\n{diff}",
+            workspace.genome.layout.is_private,
         )
 
 
@@ -74,11 +80,15 @@ def approve(
     ] = None,
     reviewer: flags.Reviewer = None,
     no_sandbox: flags.NoSandbox = False,
+    private_context: flags.PrivateContext = False,
     as_json: flags.Json = False,
     debug: flags.Debug = False,
 ) -> None:
     """Merge a held pull request. No approval lifts the rules paths, privacy and secrets."""
-    with command(as_json, debug), _crew(genome, reviewer, no_sandbox) as crew:
+    with (
+        command(as_json, debug),
+        _crew(genome, reviewer, no_sandbox, private_context, number) as crew,
+    ):
         from kgbot.jobs import review
 
         landing = review.approve(crew, number, head)
@@ -100,11 +110,15 @@ def reject(
     number: Number,
     reason: Annotated[str, typer.Argument(help="Why, for the record.")] = "",
     genome: flags.Genome = ".",
+    private_context: flags.PrivateContext = False,
     as_json: flags.Json = False,
     debug: flags.Debug = False,
 ) -> None:
     """Close a pull request. It does not come back until its source changes or you retry it."""
-    with command(as_json, debug), opened(genome, to_write=True) as workspace:
+    with (
+        command(as_json, debug),
+        opened_for(number, genome, private_context, to_write=True) as workspace,
+    ):
         from kgbot.jobs import review
 
         _done(workspace, review.reject(workspace, number, reason), "is closed.")
@@ -114,11 +128,15 @@ def reject(
 def retry(
     number: Number,
     genome: flags.Genome = ".",
+    private_context: flags.PrivateContext = False,
     as_json: flags.Json = False,
     debug: flags.Debug = False,
 ) -> None:
     """Have the next run write a held, rejected or reverted pull request afresh."""
-    with command(as_json, debug), opened(genome, to_write=True) as workspace:
+    with (
+        command(as_json, debug),
+        opened_for(number, genome, private_context, to_write=True) as workspace,
+    ):
         from kgbot.jobs import review
 
         _done(workspace, review.retry(workspace, number), "is made afresh by the next `kgbot run`.")
@@ -129,11 +147,15 @@ def revise(
     number: Number,
     comment: Annotated[str, typer.Argument(help="What the writer should change.")],
     genome: flags.Genome = ".",
+    private_context: flags.PrivateContext = False,
     as_json: flags.Json = False,
     debug: flags.Debug = False,
 ) -> None:
     """Have the next run's writer revise a pull request. It then waits for your approval."""
-    with command(as_json, debug), opened(genome, to_write=True) as workspace:
+    with (
+        command(as_json, debug),
+        opened_for(number, genome, private_context, to_write=True) as workspace,
+    ):
         from kgbot.jobs import review
 
         pull = review.revise(workspace, number, comment)
@@ -144,33 +166,49 @@ def revert(
     source: Annotated[str, typer.Argument(help="The source's path, such as raw/notes.md.")],
     genome: flags.Genome = ".",
     no_sandbox: flags.NoSandbox = False,
+    private_context: flags.PrivateContext = False,
     as_json: flags.Json = False,
     debug: flags.Debug = False,
 ) -> None:
     """Open a pull request that undoes a source's ingest. What people wrote stays."""
-    with command(as_json, debug), _crew(genome, "rules", no_sandbox) as crew:
+    with command(as_json, debug), _crew(genome, "rules", no_sandbox, private_context) as crew:
         from kgbot.jobs import reverting
 
         pull = reverting.revert(crew, source).pull
-        read = f"`kgbot review show {pull.number}`"
-        text = f"undoes it. Read it with {read}, then `kgbot review approve {pull.number}`."
+        named = f"{pull.number}{' -g . --private-context' * private_context}"
+        text = f"undoes it. Read `kgbot review show {named}`, then `kgbot review approve {named}`."
         _done(crew.workspace, pull, text if pull.is_open else "is merged, as approved.")
 
 
 @contextmanager
-def _crew(name: str, reviewer: str | None, no_sandbox: bool) -> "Iterator[Crew]":
+def _crew(
+    name: str,
+    reviewer: str | None,
+    no_sandbox: bool,
+    private_context: bool,
+    number: int | None = None,
+) -> "Iterator[Crew]":
     """With the writer that needs no model, since none is called."""
     from kgbot.jobs.crew import assemble
     from kgbot.jobs.plan import Options
+    from kgbot.jobs.private_context import private_side
+    from kgbot.jobs.review import side_of
     from kgbot.sandbox.mechanism import Mechanism, choose_mechanism
 
-    options = Options(writer="extractive", reviewer=reviewer, no_sandbox=no_sandbox)
+    options = Options(
+        writer="extractive",
+        reviewer=reviewer,
+        private_context=private_context,
+        no_sandbox=no_sandbox,
+    )
     genome, plan, home = prepared(name, options)
+    if private_context:
+        genome = private_side(genome, home) if number is None else side_of(genome, home, number)
     mechanism = Mechanism.NONE if no_sandbox else choose_mechanism()
     with assemble(genome, plan, home, mechanism, lambda stage: None) as crew:
         yield crew
 
 
 def _done(workspace: "Workspace", pull: "PullRequest", text: str) -> None:
-    document = {"pull_requests": [pull_json(workspace, pull)]}
+    document = {"pull_requests": [pull_json(workspace, pull.in_the_clear)]}
     emit(document, f"Pull request {pull.number} {text}\n{pull.url}")

@@ -27,9 +27,7 @@ def run(
     reviewer: flags.Reviewer = None,
     entailment: flags.Entailment = None,
     policy: flags.Policy = None,
-    private_context: Annotated[
-        bool, typer.Option("--private-context", help="Refused: private/ cannot be read yet.")
-    ] = False,
+    private_context: flags.PrivateContext = False,
     no_sandbox: flags.NoSandbox = False,
     as_json: flags.Json = False,
     debug: flags.Debug = False,

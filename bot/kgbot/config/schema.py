@@ -37,6 +37,8 @@ class GenomeConfig(Table):
     base: str | None = None
     checks_wait_seconds: float = Field(default=600, ge=0, le=86_400)
     private: bool = False
+    key: str | None = None
+    """Where the key to private/ is fetched from, and only when --private-context is given."""
     writer: str | None = None
     reviewer: str | None = None
     entailment: str | None = None

@@ -11,6 +11,7 @@ from kgbot.wiki.diff import PageChange
 from kgbot.wiki.page import Lines, Written
 from kgbot.wiki.parse import split_lines
 from kgbot.wiki.quoting import Sources
+from kgbot.wiki.sensitivity import is_private
 from kgbot.wiki.snapshot import Snapshot
 
 _Scan = Callable[[str, str, str], Iterable[Finding]]
@@ -28,9 +29,10 @@ def hazards(
     """
     pages = tuple(pages)
     known = KnownUrls(sources, (page.before or "" for page in pages))
+    names = PrivateNames([wiki] if wiki else (), private_paths, sources).references
     scans: tuple[_Scan, ...] = (
         lambda path, before, after: added_credentials([(path, before, after)]),
-        PrivateNames([wiki] if wiki else (), private_paths, sources).references,
+        lambda path, before, after: () if is_private(path) else names(path, before, after),
         lambda path, before, after: live_content(path, before, after, known),
     )
     reasons: dict[str, str] = {}

@@ -135,7 +135,7 @@ def _current(entry: Entry, text: str, history: str) -> Iterator[Existing]:
     made = source_line(page.frontmatter, entry.path)
     for statement in page.statements:
         is_claim = statement.form is not Form.CODE and statement.raw != made
-        if is_claim and statement.is_public and not is_history(statement, history):
+        if is_claim and statement.is_for_agents(entry.path) and not is_history(statement, history):
             for sentence in _sentences(statement):
                 yield Existing(entry, sentence, search_terms(_said_on(entry, sentence, "")))
 

@@ -89,7 +89,8 @@ class Material:
             self._as_claim(entry, statement)
             for entry, text in self.wiki_pages
             for statement in parse_page(text).statements
-            if statement.is_bots and statement.is_public and not statement.is_inferred
+            if statement.is_bots and statement.is_for_agents(entry.path)
+            if not statement.is_inferred
             if statement.form is Form.PROSE and statement.citations
             if statement.words.endswith(FULL_STOPS)
         )
@@ -134,10 +135,10 @@ class Material:
             statement.form,
             entry.title,
             is_sources_page=False,
-            section=tuple(map(for_agents, statement.section)),
+            section=tuple(for_agents(heading, entry.path) for heading in statement.section),
             quotations=tuple(quotations),
             credit=statement.credit,
-            lead_in=for_agents(statement.lead_in),
+            lead_in=for_agents(statement.lead_in, entry.path),
         )
 
 

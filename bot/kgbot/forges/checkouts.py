@@ -6,6 +6,7 @@ from pathlib import Path
 
 from kgbot.forges.pulls import MustWait
 from kgbot.store.git import Git, GitError
+from kgbot.wiki.sensitivity import is_private, without_private_names
 
 _UNDER_WAY = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply")
 _RETURNS_TO = ("rebase-merge/head-name", "rebase-apply/head-name", "BISECT_START")
@@ -42,9 +43,9 @@ def fast_forward(repository: Git, branch: str, base: str, head: str) -> None:
     # git would silently bring back a page whose deletion is not committed yet.
     dirty = set(map(os.fsdecode, changed)) & set(uncommitted(checkout))
     if touched := sorted(dirty - _left_by_a_crash(checkout, head, dirty)):
+        names = ", ".join(dict.fromkeys(map(without_private_names, touched[:3])))
         raise MustWait(
-            f"Merging would touch uncommitted work in {where} ({', '.join(touched[:3])}). "
-            "Commit or stash it."
+            f"Merging would touch uncommitted work in {where} ({names}). Commit or stash it."
         )
     try:
         if dirty:
@@ -60,7 +61,8 @@ def fast_forward(repository: Git, branch: str, base: str, head: str) -> None:
 def _left_by_a_crash(checkout: Git, head: str, paths: set[str]) -> set[str]:
     """Files that already are what the merge makes them, with nothing else staged."""
     ours = set()
-    for path in (path for path in paths if (checkout.directory / path).is_file()):
+    # A private name would be on git's command line, where other users can read it.
+    for path in (p for p in paths if (checkout.directory / p).is_file() and not is_private(p)):
         old, staged, new = (
             checkout.answer("rev-parse", "--quiet", "--verify", f"{where}:{path}")
             for where in ("HEAD", "", head)

@@ -4,25 +4,21 @@ The two move in one atomic push, so a kill never leaves one without the other.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 
 from kgbot.errors import KgbotError
+from kgbot.forges.ledger import Ledger
 from kgbot.forges.pulls import BaseMoved, Proposal, PullRequest, PullState, TakenOver
 from kgbot.store.branches import Branches
+from kgbot.store.records import Changes, Records
 from kgbot.store.repository import Moves, PushRefused, RefsMoved, Repository
-from kgbot.store.state import State
-
-Records = Mapping[str, object | None]
-
-_FOLDER = "pulls"
 
 
 class Forge(ABC):
-    def __init__(self, repository: Repository, base: str, state: State) -> None:
+    def __init__(self, repository: Repository, base: str, records: Records) -> None:
         self._repository, self._git = repository, repository.git
-        self._base, self._state = base, state
+        self._base, self._state, self._ledger = base, records.ref, Ledger(records)
         self._seen = Branches(self._git)
 
     def refresh(self) -> None:
@@ -45,7 +41,11 @@ class Forge(ABC):
         return self._seen.heads.get(branch)
 
     def pull_requests(self) -> list[PullRequest]:
-        """Those for the base branch, oldest first, as they stand now that people have acted."""
+        """This side's for the base, oldest first, as they stand now that people have acted."""
+        return [self._observed(pull) for pull in self._recorded() if self._ledger.is_own(pull)]
+
+    def all_pull_requests(self) -> list[PullRequest]:
+        """Public and private. Without the key, the private ones are as they are in the clear."""
         return [self._observed(pull) for pull in self._recorded()]
 
     def is_in_use(self, pull: PullRequest) -> bool:
@@ -53,13 +53,13 @@ class Forge(ABC):
         return self.branch_head(pull.proposal.branch) not in (None, pull.proposal.head)
 
     def propose(
-        self, proposal: Proposal, replacing: PullRequest | None, records: Records
+        self, proposal: Proposal, replacing: PullRequest | None, records: Changes
     ) -> PullRequest:
         """Opens a pull request, or moves one to a new commit, and keeps `records` with it."""
         if replacing:
             pull, expected = replace(replacing, proposal=proposal), replacing.proposal.head
         else:
-            serial = len(self._state.all(_FOLDER, PullRequest)) + 1
+            serial = len(self._ledger.all()) + 1
             pull, expected = self._new(serial, proposal), None
         try:
             self._save("Propose", pull, records, {_ref(pull): (expected, proposal.head)})
@@ -67,9 +67,9 @@ class Forge(ABC):
             raise TakenOver from None
         return self._shown(pull)
 
-    def amend(self, pull: PullRequest, records: Records | None = None) -> PullRequest:
+    def amend(self, pull: PullRequest, records: Changes | None = None) -> PullRequest:
         """Keeps a change to its record. The branch stays where it is."""
-        if records or pull != self._state.get(_key(pull), PullRequest):
+        if records or pull not in self._ledger.all():
             self._save("Amend", pull, records or {})
         return self._shown(pull) if pull.is_open else pull
 
@@ -95,9 +95,9 @@ class Forge(ABC):
     def settle(self) -> None:
         """Catches up with what people did, and with what a killed run left half done."""
         for recorded in self._recorded():
-            pull = self._observed(recorded)
+            pull, is_own = self._observed(recorded), self._ledger.is_own(recorded)
             if pull.is_open:
-                self.amend(self._with_requests(pull))
+                self.amend(self._with_requests(pull) if is_own else pull)
             elif recorded.is_open:
                 self.finish(pull, pull.state)
 
@@ -155,20 +155,15 @@ class Forge(ABC):
         self._seen = Branches(self._git)
 
     def _recorded(self) -> list[PullRequest]:
-        pulls = self._state.all(_FOLDER, PullRequest)
-        return sorted((p for p in pulls if p.target == self._base), key=lambda pull: pull.id)
+        return [pull for pull in self._ledger.all() if pull.target == self._base]
 
     def _save(
-        self, verb: str, pull: PullRequest, records: Records, moves: Moves | None = None
+        self, verb: str, pull: PullRequest, records: Changes, moves: Moves | None = None
     ) -> None:
         try:
-            self._state.save(f"{verb} {_key(pull)}", {_key(pull): pull, **records}, moves)
+            self._ledger.save(verb, pull, records, moves)
         finally:
             self._look_again()
-
-
-def _key(pull: PullRequest) -> str:
-    return f"{_FOLDER}/{pull.id}"
 
 
 def _ref(pull: PullRequest) -> str:

@@ -25,8 +25,8 @@ from kgbot.forges.pulls import (
     PullState,
     TakenOver,
 )
+from kgbot.store.records import Records
 from kgbot.store.repository import PushRefused, RefsMoved, Repository
-from kgbot.store.state import State
 
 log = structlog.get_logger()
 
@@ -41,12 +41,12 @@ class HostedForge(Forge):
         self,
         repository: Repository,
         base: str,
-        state: State,
+        records: Records,
         host: Host,
         describe: Describe,
         checks_wait_seconds: float,
     ) -> None:
-        super().__init__(repository, base, state)
+        super().__init__(repository, base, records)
         self._host, self._describe, self._patience = host, describe, checks_wait_seconds
         self._is_prepared = False
         self._listings: dict[int, Listing | None] | None = None
@@ -88,7 +88,7 @@ class HostedForge(Forge):
         if not (listing and listing.state is PullState.OPEN):
             return False
         later = (other.proposal for other in self._recorded() if other.id > pull.id)
-        is_last = all(other.source != pull.proposal.source for other in later)
+        is_last = all(other.source_id != pull.proposal.source_id for other in later)
         return is_last and self.branch_head(pull.proposal.branch) is not None
 
     def _with_requests(self, pull: PullRequest) -> PullRequest:
@@ -97,12 +97,15 @@ class HostedForge(Forge):
         return pull.with_requests(self._host.requests(pull.number, [r.id for r in pull.requests]))
 
     def _shown(self, pull: PullRequest) -> PullRequest:
+        """The only way by which words reach the server."""
         if pull.is_open and not pull.number:
-            pull = self._numbered(pull, self._create(pull))
+            pull = self._numbered(pull, self._create(pull.in_the_clear))
             self._save("Open", pull, {})
-        listing = self._listing(pull)
-        if listing is None:
-            return pull
+        if listing := self._listing(pull):
+            self._tell(pull.in_the_clear, listing)
+        return pull
+
+    def _tell(self, pull: PullRequest, listing: Listing) -> None:
         ours = body.marked(pull, self._describe(pull, pull.is_open and self.is_in_use(pull)))
         said, close = (
             body.marker(listing.body),
@@ -110,7 +113,7 @@ class HostedForge(Forge):
         )
         is_told = said == body.marker(ours) if pull.is_open else said.get("state") == pull.state
         if is_told and not close:
-            return pull
+            return
         if pull.is_open:
             self._report(pull, listing)
         text, labels = body.with_ours(listing.body, ours), _labels(pull)
@@ -118,7 +121,6 @@ class HostedForge(Forge):
         state = PullState.CLOSED if close else listing.state
         now = replace(listing, body=text, labels=frozenset(labels), state=state)
         self._known()[pull.number] = now
-        return pull
 
     def _create(self, pull: PullRequest) -> Listing:
         """Never sent twice. Where the answer is lost, the marker tells whether it arrived."""
@@ -160,7 +162,7 @@ class HostedForge(Forge):
 
     def _report(self, pull: PullRequest, listing: Listing) -> None:
         approval, proposal = pull.approval, pull.proposal
-        failed = ", ".join(rule.id for rule in proposal.gate.rules if rule.status != "pass")
+        failed = proposal.gate.blocking
         summary = f"Held: {failed or 'changes were asked for'}" if pull.is_held else "Passed"
         head = self.branch_head(proposal.branch)
         if approval and head in (proposal.head, approval.head):

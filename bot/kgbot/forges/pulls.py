@@ -49,6 +49,17 @@ class Proposal:
     """The ID of the conflict that it records."""
     heeded: int = 0
     """How many of the requests for changes it was written with."""
+    is_private: bool = False
+    counts: tuple[tuple[str, int], ...] = ()
+    """All that a private one says of itself in the clear."""
+
+    @property
+    def in_the_clear(self) -> Self:
+        gate = self.gate.redacted()
+        reason = f"Held by {gate.blocking}." if self.reason else ""
+        title = f"[PRIVATE] {self.kind.capitalize()} {self.source_id}"
+        unnamed = replace(self, source=self.source_id, source_hash="", title=title)
+        return replace(unnamed, summary="", gate=gate, reason=reason)
 
 
 @dataclass(frozen=True)
@@ -88,6 +99,19 @@ class PullRequest:
     is_retried: bool = False
     """The operator wants its source written again."""
     version: Literal[1] = 1
+
+    @property
+    def in_the_clear(self) -> Self:
+        """What a server, and a command without the key, may know: counts and rule names."""
+        if not self.proposal.is_private:
+            return self
+        return replace(
+            self,
+            proposal=self.proposal.in_the_clear,
+            remark=self.remark if self.is_open else "",
+            approval=self.approval and replace(self.approval, findings=()),
+            requests=tuple(replace(r, text=r.text and "(private)") for r in self.requests),
+        )
 
     @property
     def is_open(self) -> bool:

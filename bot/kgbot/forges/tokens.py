@@ -1,13 +1,11 @@
 """A forge's token: where it comes from, and how it reaches git without being seen."""
 
 import base64
-import os
 import re
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Self
 
-from kgbot.config.text import read_text
+from kgbot.config.credentials import secret
 from kgbot.errors import UsageError
 
 
@@ -18,11 +16,7 @@ class Token:
 
     @classmethod
     def load(cls, name: str, host: str) -> Self:
-        """A systemd credential of that name, or else the environment variable."""
-        value, folder = os.environ.get(name, ""), os.environ.get("CREDENTIALS_DIRECTORY")
-        if folder and (file := Path(folder, name)).is_file():
-            value = read_text(file.read_bytes(), str(file))
-        if not (value := value.strip()):
+        if not (value := secret(name)):
             # The name may be a token that was pasted into the wrong key.
             named = name if name.isupper() else "the variable that token_env names"
             raise UsageError(

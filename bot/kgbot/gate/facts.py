@@ -24,10 +24,12 @@ class FileChange:
     old_mode: str | None
     new_mode: str | None
     is_filtered: bool = False
-    """Whether `.gitattributes` gives it a filter, which kgbot's commits do not pass through."""
+    """Whether the base's `.gitattributes` gives it a filter."""
     is_ciphertext: bool = False
     """Whether its new content starts as git-crypt's does."""
     new_size: int = 0
+    is_sealed: bool = False
+    """Whether all of it looks like ciphertext, on a path that git-crypt is set to keep so."""
 
 
 @dataclass(frozen=True)

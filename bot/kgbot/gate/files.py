@@ -26,12 +26,13 @@ def head_descends_from_base(facts: Facts, policy: Policy) -> Iterator[Finding]:
 
 def only_wiki_markdown_changes(facts: Facts, policy: Policy) -> Iterator[Finding]:
     layout = facts.layout
+    side = "private" if layout.is_private else "public"
     for file in facts.files:
         sides = (file.old_mode, facts.before), (file.new_mode, facts.after)
-        if not (layout.is_page(file.path) or file.path in (layout.index, layout.log)):
-            yield Finding(
-                public_part(file.path), "Only public pages, the index and the log may change."
-            )
+        is_own = layout.is_page(file.path) and layout.owns(file.path)
+        if not (is_own or file.path in (layout.index, layout.log)):
+            message = f"Only {side} pages, the index and the log may change."
+            yield Finding(public_part(file.path), message)
         elif (entry := facts.before.entries.get(file.path)) and entry.private:
             yield Finding(file.path, "The page is marked private. Leave it as it is.")
         elif any(mode and file.path not in wiki.texts for mode, wiki in sides):
@@ -44,8 +45,8 @@ def files_are_plain(facts: Facts, policy: Policy) -> Iterator[Finding]:
     for file in facts.files:
         stem = posixpath.basename(file.path).casefold().removesuffix(".md")
         kept_mode = file.old_mode == file.new_mode == "100755"
-        if file.is_filtered:
-            fault = "git filters or encrypts this path, which kgbot cannot do yet."
+        if file.is_filtered and not (facts.layout.is_private and is_private(file.path)):
+            fault = "git filters or encrypts this path. kgbot encrypts only under wiki/private/."
         elif stem in INSTRUCTION_STEMS:
             fault = "Agents take orders from a file of this name. Use another."
         elif not kept_mode and not {file.old_mode, file.new_mode} <= {None, _PLAIN_FILE}:

@@ -62,7 +62,7 @@ def new_names_are_the_pages_own(facts: Facts, policy: Policy) -> Iterator[Findin
         own = " ".join(map(slug, (*entry.names, file_stem(entry.source_path))))
         suffix = f"-{short_hash(entry.source_path or entry.title)}"  # For a name that is taken.
         said = slug(file_stem(change.path).replace(suffix, "")).split("-")
-        if is_new and not all(word in own for word in said):
+        if is_new and not (facts.layout.is_private or all(word in own for word in said)):
             yield Finding(change.path, "Name the file after the page's title or an alias.")
 
 
@@ -77,13 +77,14 @@ def _faults(facts: Facts, frontmatter: Frontmatter) -> Iterator[str]:
     for key in sorted({*frontmatter.keys} - {*layout.required_keys, *_OPTIONAL_KEYS}):
         yield f"The key {excerpt(key)} is not in the layout, and nothing checks it. Remove it."
     tags = frontmatter.keys.get("tags")
+    mark, where = ("true", "inside") if layout.is_private else ("false", "outside")
     for key, is_valid, wanted in (
         ("title", text("title").strip(), "some text"),
         ("type", text("type") in layout.types, "one of " + ", ".join(sorted(layout.types))),
         ("domain", text("domain") == facts.domain, facts.domain),
         ("maturity", text("maturity") in layout.maturities, "draft, stable or deprecated"),
         ("last_updated", DATE.fullmatch(text("last_updated")), "YYYY-MM-DD"),
-        ("private", text("private") == "false", "false outside a private/ directory"),
+        ("private", text("private") == mark, f"{mark} {where} a private/ directory"),
         ("tags", isinstance(tags, list) and len(tags) == len(frontmatter.texts("tags")), "a list"),
         ("aliases", frontmatter.is_flat("aliases"), "a list"),
         ("kgbot_format", text("kgbot_format") == str(FORMAT), str(FORMAT)),

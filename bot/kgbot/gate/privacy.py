@@ -34,7 +34,7 @@ def private_paths_hold_ciphertext(facts: Facts, policy: Policy) -> Iterator[Find
         _folder(file.path)
         for file in (*facts.files, *facts.interim_files)
         if is_private(file.path) and file.new_mode
-        if not (file.new_mode.startswith("100") and (file.is_ciphertext or file.new_size == 0))
+        if not (file.new_mode.startswith("100") and (file.is_sealed or file.new_size == 0))
     )
     for folder in dict.fromkeys(folders):
         message = "A file here is not encrypted. Commit it through git-crypt, on a fresh branch."

@@ -14,6 +14,7 @@ from kgbot.gate import (
     links,
     pages,
     privacy,
+    private_changes,
     reverts,
     secrets,
     statements,
@@ -45,7 +46,7 @@ NEVER_PUBLISHED = frozenset({"paths", "privacy", "secrets"})
 
 _EVERY_KIND: Table = {
     "base": (files.head_descends_from_base,),
-    "privacy": privacy.CHECKS,
+    "privacy": (*privacy.CHECKS, *private_changes.CHECKS),
     "secrets": secrets.CHECKS,
     "size": (files.change_is_small, files.pages_stay_readable),
     "inert": inert.CHECKS,

@@ -14,7 +14,6 @@ from kgbot.jobs.gating import gate_decision
 from kgbot.jobs.genome import BRANCH_PREFIX
 from kgbot.jobs.policies import tightened
 from kgbot.reports.report import FindingReport, GateReport, RuleReport
-from kgbot.store.snapshots import encode
 from kgbot.wiki.names import short_hash
 
 
@@ -26,7 +25,10 @@ def commit_on(
     tree = commits.visible(base)
     head = commits.clone.commit(
         base,
-        {path: None if text is None else encode(text) for path, text in files.items()},
+        {
+            path: None if text is None else commits.stored(path, text)
+            for path, text in files.items()
+        },
         message,
         clock.now(),
         {path: tree[path].mode for path in files if path in tree and tree[path].is_file},

@@ -23,7 +23,7 @@ from kgbot.jobs.workspace import Workspace
 from kgbot.wiki.changes import ChangeSet, Contested, Side
 from kgbot.wiki.conflicts import Case, conflict_files, conflict_path, point_id
 from kgbot.wiki.links import path_key
-from kgbot.wiki.names import name_key, slug
+from kgbot.wiki.names import name_key, opaque_name, slug
 from kgbot.wiki.statement import Citation
 
 
@@ -49,8 +49,13 @@ def new_cases(workspace: Workspace, changes: ChangeSet, base: str) -> dict[str, 
     cases, date = {}, today()
     for points in by_concept.values():
         name, concept = point_id(source.path, points[0]), points[0].concept
-        paths = (conflict_path(workspace.genome.layout, concept, date, n) for n in count(1))
-        path = next(path for path in paths if path_key(path) not in taken)
+        layout = workspace.genome.layout
+        if layout.is_private:  # Neither a record's name nor a page's is encrypted.
+            name = opaque_name(changes.salt, name)
+            path = f"{layout.conflicts_folder}/{name}.md"
+        else:
+            paths = (conflict_path(layout, concept, date, n) for n in count(1))
+            path = next(path for path in paths if path_key(path) not in taken)
         taken.add(path_key(path))
         cases[conflict_key(name)] = Case(
             name, path, concept, source, tuple(points), changes.run_id, date
@@ -73,7 +78,7 @@ def open_conflicts(crew: Crew) -> Iterator[Opened]:
     """As many as `max_open` has room for."""
     workspace = crew.workspace
     for case in unopened(workspace):
-        if sum(p.is_open for p in workspace.forge.pull_requests()) >= crew.plan.policy.max_open:
+        if sum(p.is_open for p in workspace.forge.all_pull_requests()) >= crew.plan.policy.max_open:
             return
         try:
             landing = land(crew, conflict_maker(crew, case.id), None)

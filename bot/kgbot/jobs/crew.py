@@ -1,7 +1,7 @@
 """Everything that a run works with, opened together and closed together."""
 
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, nullcontext
 from dataclasses import dataclass
 
 from kgbot.agents.access import Access
@@ -13,7 +13,7 @@ from kgbot.jobs.genome import Genome
 from kgbot.jobs.library import Library
 from kgbot.jobs.plan import Plan
 from kgbot.jobs.reviewers import open_reviewer, public_name
-from kgbot.jobs.workspace import Workspace, writing
+from kgbot.jobs.workspace import Workspace, workspace_for, writing
 from kgbot.models.cost import cost
 from kgbot.models.pool import ModelPool
 from kgbot.models.protocol import Usage
@@ -38,6 +38,7 @@ class Crew:
     commit_message: Template
     summary: Template
     announce: Announce
+    pool: ModelPool
 
     def take_spending(self) -> Spending:
         """What was spent since this was last asked."""
@@ -64,15 +65,38 @@ def assemble(
     run_id: str = "",
 ) -> Iterator[Crew]:
     """Starts no child and loads no model until one is needed. Only a run has a `run_id`."""
+    with ModelPool(mechanism) as pool:
+        lock = writing(genome, home, is_run=bool(run_id))
+        with _crew(genome, plan, home, mechanism, announce, run_id, pool, lock) as crew:
+            yield crew
+
+
+def beside(crew: Crew, genome: Genome) -> AbstractContextManager[Crew]:
+    """For the genome's other side. Models stay loaded, but no agent or index is shared."""
+    ours, home, mechanism = crew.workspace, crew.home, crew.library.mechanism
+    theirs = nullcontext(workspace_for(genome, home, ours.commits.clone, ours.state.ref))
+    return _crew(genome, crew.plan, home, mechanism, crew.announce, crew.run_id, crew.pool, theirs)
+
+
+@contextmanager
+def _crew(
+    genome: Genome,
+    plan: Plan,
+    home: Home,
+    mechanism: Mechanism,
+    announce: Announce,
+    run_id: str,
+    pool: ModelPool,
+    opening: AbstractContextManager[Workspace],
+) -> Iterator[Crew]:
     with ExitStack() as stack:
-        pool = stack.enter_context(ModelPool(mechanism))
         language, choice = genome.settings.language, plan.writer
         access = Access(pool.open(choice), language) if choice.is_language_model else None
         writer = Writer(public_name(choice), access, home, mechanism)
         reviewer = open_reviewer(plan.review, pool, home, mechanism, language)
         message = Template.load(home, "templates/commit.txt")
         summary = Template.load(home, "templates/ingest.md")
-        workspace = stack.enter_context(writing(genome, home, is_run=bool(run_id)))
+        workspace = stack.enter_context(opening)
         yield Crew(
             run_id,
             home,
@@ -85,4 +109,5 @@ def assemble(
             message,
             summary,
             announce,
+            pool,
         )

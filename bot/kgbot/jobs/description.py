@@ -17,6 +17,7 @@ def describe(template: Template, pull: PullRequest, is_taken_over: bool) -> str:
     for rule in blocking:
         shown = (Finding(f.path, f.message, f.line) for f in rule.findings[:MAX_FINDINGS])
         findings += [(rule.id, in_markdown(str(finding))) for finding in shown]
+        findings += [] if rule.findings else [(rule.id, "Its findings are private.")]
         if more := len(rule.findings[MAX_FINDINGS:]):
             findings.append((rule.id, f"And {more} more, which `review show --json` lists."))
     text = template.render(
@@ -39,6 +40,8 @@ def describe(template: Template, pull: PullRequest, is_taken_over: bool) -> str:
             for number, request in enumerate(pull.requests)
         ],
         summary=proposal.summary.strip(),
+        is_private=proposal.is_private,
+        counts=proposal.counts,
         rules=proposal.gate.rules,
     )
     return without_commands(text.strip())

@@ -16,12 +16,14 @@ from kgbot.config.schema import Config
 from kgbot.errors import KgbotError
 from kgbot.jobs.plan import Options, prepare
 from kgbot.jobs.policies import load_policy
+from kgbot.jobs.private_context import is_encrypted
 from kgbot.jobs.reviewers import INSTALL_ENTAIL, has_entail_extra
 from kgbot.jobs.workspace import reading
 from kgbot.models.entailment import describe_entailer
 from kgbot.models.pool import ModelPool
 from kgbot.models.spec import Backend, ModelChoice, choose_model
 from kgbot.sandbox.mechanism import choose_mechanism
+from kgbot.store import gitcrypt
 from kgbot.store.git import Git
 from kgbot.store.search import SearchIndex
 
@@ -41,6 +43,7 @@ def examine(home: Home, genome: str | None) -> Iterator[Check]:
     yield _check("sandbox", lambda: f"{choose_mechanism()}; a child proved its confinement")
     yield _check("search", _search)
     yield _check("entailment", _entail_extra)
+    yield _check("encryption", _git_crypt)
     yield _check("folders", partial(_folders, home))
     yield _check("overrides", partial(_overrides, home))
     try:
@@ -68,6 +71,14 @@ def _git() -> str:
     if tuple(map(int, re.findall(r"\d+", version)[:2])) < MIN_GIT:
         raise KgbotError(f"{version} is too old. Install {MIN_GIT[0]}.{MIN_GIT[1]} or later.")
     return version
+
+
+def _git_crypt() -> str:
+    """No fault by itself. A genome that needs it fails below."""
+    try:
+        return gitcrypt.version()
+    except gitcrypt.NoGitCrypt:
+        return f"no git-crypt, which only private/ directories need. {gitcrypt.INSTALL}"
 
 
 def _search() -> str:
@@ -125,6 +136,8 @@ def _genome(name: str, config: Config, home: Home) -> str:
     entailment = f"; entailment model {describe_entailer(judge)}" if judge else ""
     with reading(genome, home) as workspace:
         workspace.forge.pull_requests()
+        if is_encrypted(workspace.commits.clone, workspace.forge.tip(), genome.layout):
+            gitcrypt.program()
     return (
         f"{genome.repository.name}, branch {genome.base}; writer {plan.writer.name}, "
         f"reviewer {plan.reviewer.name}, policy {plan.policy_name}{entailment}"

@@ -14,15 +14,15 @@ from kgbot.jobs.genome import settings_at
 from kgbot.jobs.library import Library
 from kgbot.jobs.validation import validate
 from kgbot.sources.read import MAX_SOURCE_BYTES
+from kgbot.store.gitcrypt import FILTER
 from kgbot.store.history import messages_between, require_history, versions_between
 from kgbot.store.objects import Blob, Clone
-from kgbot.store.snapshots import decode
+from kgbot.store.snapshots import Commits, decode
 from kgbot.wiki.changes import ChangeSet, Conflict
+from kgbot.wiki.ciphertext import has_header, is_ciphertext
 from kgbot.wiki.deposits import is_captured
 from kgbot.wiki.diff import changed_pages
 from kgbot.wiki.sensitivity import is_private
-
-_CIPHERTEXT = b"\0GITCRYPT\0"
 
 
 def facts_between(
@@ -42,11 +42,14 @@ def facts_between(
     pages = changed_pages(before, after)
     sources = library.behind(base, pages)
     tree, differences = commits.visible(base), commits.differences(base, head)
-    filtered = commits.clone.filtered(base, differences)
     final = {(path, new.id) for path, (_, new) in differences.items() if new}
     interim = [(p, b) for p, b in versions_between(git, base, head) if (p, b.id) not in final]
     blobs = [blob for pair in differences.values() for blob in pair] + [b for _, b in interim]
-    content = _Content(commits.clone, blobs)
+    filtered = commits.clone.filters(base, differences)
+    private = list(filter(is_private, [*differences, *(path for path, _ in interim)]))
+    content = _Content(
+        commits.clone, blobs, commits.clone.filters(head, private) if private else {}
+    )
     others = {
         path: (content.text(old), content.text(new))
         for path, (old, new) in differences.items()
@@ -77,20 +80,22 @@ def facts_between(
 
 
 def _credentials(facts: Facts) -> tuple[Finding, ...]:
-    public = (file.path for file in facts.files if not is_private(file.path))
-    texts = [(path, *facts.versions(path)) for path in public]
+    texts = [(file.path, *facts.versions(file.path)) for file in facts.files]
     texts += [(path, facts.versions(path)[0], text) for path, text in facts.interim]
     return added_credentials([*texts, *(("A commit message", "", m) for m in facts.messages)])
 
 
 def _validation(library: Library, base: str, head: str) -> Validation:
-    git = library.commits.clone.git
+    """A script reads files on a disk, so it gets the public ones alone, whatever has changed."""
+    commits, git = library.commits, library.commits.clone.git
+    if public := commits.layout.public:
+        commits = Commits(commits.clone, public, commits.sensitivity)
     wanted = settings_at(git, base).validation
     if wanted is None:
         return Validation("", passed=True, detail="")
     with TemporaryDirectory(dir=git.directory) as scratch:
         script = wanted.script, wanted.timeout_seconds
-        return validate(library.commits, base, head, *script, library.mechanism, Path(scratch))
+        return validate(commits, base, head, *script, library.mechanism, Path(scratch))
 
 
 def account_of(changes: ChangeSet) -> Account:
@@ -101,17 +106,20 @@ def account_of(changes: ChangeSet) -> Account:
 class _Content:
     """The bytes of the blobs that are small enough to be sources."""
 
-    def __init__(self, clone: Clone, blobs: Iterable[Blob | None]) -> None:
+    def __init__(
+        self, clone: Clone, blobs: Iterable[Blob | None], filters: Mapping[str, str]
+    ) -> None:
+        self._filters = filters
         small = (b.id for b in blobs if b and 0 < b.size <= MAX_SOURCE_BYTES)
         self._bytes: Mapping[str, bytes] = clone.read(small)
 
     def text(self, blob: Blob | None) -> str:
         data = self._bytes.get(blob.id, b"") if blob else b""
-        return "" if data.startswith(_CIPHERTEXT) else decode(data)
+        return "" if has_header(data) else decode(data)
 
     def change(self, path: str, old: Blob | None, new: Blob | None, filtered: bool) -> FileChange:
-        is_ciphertext = bool(new and self._bytes.get(new.id, b"").startswith(_CIPHERTEXT))
-        modes = (blob.mode if blob else None for blob in (old, new))
-        return FileChange(
-            path, next(modes), next(modes), filtered, is_ciphertext, new.size if new else 0
-        )
+        data = self._bytes.get(new.id, b"") if new else b""
+        old_mode, new_mode = (blob.mode if blob else None for blob in (old, new))
+        is_sealed = self._filters.get(path, "").startswith(FILTER) and is_ciphertext(data)
+        size = new.size if new else 0
+        return FileChange(path, old_mode, new_mode, filtered, has_header(data), size, is_sealed)

@@ -20,11 +20,10 @@ from kgbot.jobs.genome import Genome
 from kgbot.jobs.library import Library
 from kgbot.jobs.policies import choose_policy
 from kgbot.jobs.reviewers import choose_review, open_reviewer
-from kgbot.jobs.workspace import scratch_folder
+from kgbot.jobs.scratch import scratch_clone
+from kgbot.jobs.workspace import commits_of
 from kgbot.models.pool import ModelPool
 from kgbot.sandbox.mechanism import Mechanism, choose_mechanism
-from kgbot.store.objects import Clone
-from kgbot.store.snapshots import Commits
 from kgbot.wiki.changes import ChangeKind
 from kgbot.wiki.sensitivity import Sensitivity
 
@@ -98,8 +97,8 @@ def open_gate(genome: Genome, config: Config, home: Home, options: GateOptions) 
     )
     mechanism = Mechanism.NONE if options.no_sandbox else choose_mechanism()
     with ExitStack() as stack:
-        clone = Clone.borrowing(genome.git, stack.enter_context(scratch_folder(home, "gate-")))
-        library = Library(Commits(clone, genome.layout, genome.sensitivity), mechanism)
+        clone = stack.enter_context(scratch_clone(genome.git, home, "gate-"))
+        library = Library(commits_of(genome, clone), mechanism)
         stack.enter_context(closing(library))
         pool = stack.enter_context(ModelPool(mechanism))
         reviewer = open_reviewer(plan, pool, home, mechanism, genome.settings.language)

@@ -12,7 +12,9 @@ from kgbot.forges.calls import lacks_rights
 from kgbot.forges.connect import connect
 from kgbot.forges.protocol import Host
 from kgbot.jobs.locating import SETTINGS_FILE, locate
+from kgbot.reports.logs import withhold_details
 from kgbot.store.git import Git, GitError
+from kgbot.store.keyring import Keyring
 from kgbot.store.remote import Remote
 from kgbot.store.repository import Repository
 from kgbot.store.snapshots import decode
@@ -40,6 +42,8 @@ class Genome:
     """`None` for the embedded forge."""
     checkout: Git | None = None
     """The operator's folder, which for a genome on a server is only a clone of it."""
+    keyring: Keyring | None = None
+    """Only on the private side."""
 
     @property
     def git(self) -> Git:
@@ -69,6 +73,8 @@ def open_genome(
         repository.require_write_access(base)
     settings = settings_at(git, _revision(base))
     private = where.is_private or is_marked_private(git, base, folder)
+    if private:
+        withhold_details()
     index = read_frontmatter(decode(_committed(git, _revision(base), GENOME.index)))
     name = visible(settings.name or index.text("domain") or called.removesuffix(".git"))
     sensitivity = Sensitivity.CONFIDENTIAL if private else Sensitivity.ORDINARY
@@ -109,6 +115,10 @@ def commit_of(git: Git, revision: str, option: str) -> str:
             "tag or commit ID that is there."
         )
     return commit
+
+
+def base_commit(genome: Genome) -> str:
+    return commit_of(genome.git, _revision(genome.base), "The base")
 
 
 def _revision(base: str) -> str:

@@ -1,5 +1,6 @@
 """One source, from its bytes to a merged or held pull request."""
 
+import secrets
 from dataclasses import replace
 from datetime import timedelta
 
@@ -132,7 +133,7 @@ def _write(crew: Crew, base: str, source: Source, pull: PullRequest | None) -> C
     commits = crew.workspace.commits
     document, wiki = crew.library.document(base, source.path), commits.snapshot(base)
     page = wiki.source_pages.get(source.path)
-    earlier = crew.library.earlier(source.path, page.source_hash) if page else None
+    earlier = crew.library.earlier(base, source.path, page.source_hash) if page else None
     update = plan_update(wiki, source.path, earlier, document)
     changes = ChangeSet(
         Provenance.of(source, document), update.edits, crew.run_id, crew.writer.name
@@ -140,13 +141,15 @@ def _write(crew: Crew, base: str, source: Source, pull: PullRequest | None) -> C
     changes = replace(
         changes, builds_on=page.source_hash if page else "", heeded=_heeded(crew, pull)
     )
+    if wiki.layout.is_private:
+        changes = replace(changes, salt=secrets.token_hex(16))
     if not update.unwritten.sentences:
         return changes
     crew.workspace.forge.prepare()
     crew.announce("writing")
     rules, log = (
         commits.text(base, HOUSE_RULES) or "",
-        log_tail(wiki.texts.get(wiki.layout.log, "")),
+        log_tail(wiki.texts.get(wiki.layout.log, ""), is_private=wiki.layout.is_private),
     )
     if update.edits:  # The writer must not take what is about to go for already said.
         wiki = replace(wiki, texts={**wiki.texts, **render_on(crew, base, changes).files})
@@ -173,7 +176,8 @@ def _write(crew: Crew, base: str, source: Source, pull: PullRequest | None) -> C
 
 
 def _feedback(crew: Crew, source: Source, pull: PullRequest | None) -> Feedback | None:
-    texts = [for_agents(masked(_sound(r.text))) for r in pull.requests if r.text] if pull else []
+    asked = (masked(_sound(r.text)) for r in (pull.requests if pull else ()) if r.text)
+    texts = [for_agents(text, source.path) for text in asked]
     if not texts:
         return None
     work = crew.workspace.state.get(work_key(source.id), Work)

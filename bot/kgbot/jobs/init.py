@@ -1,15 +1,19 @@
 """Making a new genome."""
 
 import json
-from datetime import datetime
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from kgbot.config.assets import Template
 from kgbot.config.home import Home
 from kgbot.errors import UsageError
+from kgbot.jobs import encrypting
+from kgbot.jobs.clock import today
 from kgbot.jobs.locating import SETTINGS_FILE
+from kgbot.store import gitcrypt
 from kgbot.store.git import Git
 from kgbot.store.objects import AUTHOR_EMAIL, AUTHOR_NAME
+from kgbot.store.snapshots import encode
 from kgbot.wiki.frontmatter import write_frontmatter
 from kgbot.wiki.layout import GENOME
 from kgbot.wiki.markup import escape, visible
@@ -28,26 +32,31 @@ _FOLDERS = (
 )
 
 
-def init(path: Path, home: Home, *, language: str = "English", private: bool = False) -> str:
-    """Returns the genome's name. Files that are there already are neither changed nor committed."""
+def init(
+    path: Path,
+    home: Home,
+    *,
+    language: str = "English",
+    private: bool = False,
+    encrypt: bool = False,
+) -> tuple[str, str]:
+    """Gives the genome's name, and anything that is left to do for its pre-commit hook.
+
+    Files that are there already are neither changed nor committed, but for `.gitattributes`.
+    """
     name, language = visible(path.name)[:100] or "genome", visible(language)
     if not 2 <= len(language) <= 40:
         raise UsageError("--language must be the name of a language, such as German.")
     _require_free(path)
-    today = datetime.now().astimezone().date().isoformat()
-
-    def frontmatter(title: str, kind: str) -> str:
-        keys = {"title": title, "type": kind, "domain": name}
-        more = {"maturity": "stable", "last_updated": today}
-        return write_frontmatter({**keys, "tags": [], **more, "private": False})
-
+    if encrypt:
+        gitcrypt.program()
     files = {f"{folder}/.gitkeep": "" for folder in _FOLDERS} | {
         target: Template.load(home, f"templates/genome/{template}").render(
             name=escape(name),
             quoted_name=json.dumps(name, ensure_ascii=False),
             quoted_language=json.dumps(language, ensure_ascii=False),
             private=private,
-            frontmatter=frontmatter,
+            frontmatter=frontmatter_for(name, private=False),
         )
         for target, template in _TEMPLATES.items()
     }
@@ -56,18 +65,43 @@ def init(path: Path, home: Home, *, language: str = "English", private: bool = F
     git = Git(path)
     git.run("init", "--quiet")
     git.run("symbolic-ref", "HEAD", "refs/heads/main")
-    for target, text in files.items():
-        (path / target).parent.mkdir(parents=True, exist_ok=True)
-        (path / target).write_text(text, encoding="utf-8")
+    if encrypt:
+        files |= encrypting.set_up(git, home, frontmatter_for(name, private=True))
+    write_files(path, files)
     commit_files(git, list(files), "Start the genome")
-    return name
+    return name, encrypting.install_hook(git) if encrypt else ""
+
+
+def frontmatter_for(domain: str, *, private: bool) -> Callable[[str, str], str]:
+    """For the templates of an index and a log."""
+
+    def frontmatter(title: str, kind: str) -> str:
+        keys = {"title": title, "type": kind, "domain": domain}
+        more = {"maturity": "stable", "last_updated": today()}
+        return write_frontmatter({**keys, "tags": [], **more, "private": private})
+
+    return frontmatter
+
+
+def write_files(folder: Path, files: Mapping[str, str]) -> None:
+    for target, text in files.items():
+        (folder / target).parent.mkdir(parents=True, exist_ok=True)
+        (folder / target).write_bytes(encode(text))
 
 
 def commit_files(git: Git, paths: list[str], message: str) -> None:
-    """For the checkouts that `init` and `demo` make, on a machine where git may know no name."""
-    git.run("add", "--force", "--", *paths)
+    """Through the checkout's filters, on a machine where git may know no name."""
+    listed, named = (
+        b"\0".join(map(encode, paths)),
+        ("--pathspec-from-file=-", "--pathspec-file-nul"),
+    )
+    git.run("add", "--force", *named, stdin=listed)
+    git.run("add", "--renormalize", *named, stdin=listed)
     identity = "-c", f"user.name={AUTHOR_NAME}", "-c", f"user.email={AUTHOR_EMAIL}"
-    git.run(*identity, "commit", "--quiet", "--no-gpg-sign", "--message", message, "--", *paths)
+    if set(git.run("diff", "--cached", "--name-only", "-z").split(b"\0")) & set(map(encode, paths)):
+        git.run(
+            *identity, "commit", "--quiet", "--no-gpg-sign", "-m", message, *named, stdin=listed
+        )
 
 
 def _require_free(path: Path) -> None:

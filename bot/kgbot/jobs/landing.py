@@ -4,7 +4,6 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 from kgbot.errors import AgentError
-from kgbot.forges.forge import Records
 from kgbot.forges.pulls import (
     BaseMoved,
     ChecksUnmet,
@@ -24,6 +23,8 @@ from kgbot.jobs.clock import today
 from kgbot.jobs.committing import commit_on, decision_on, free_branch, gate_report
 from kgbot.jobs.crew import Crew
 from kgbot.jobs.records import Work
+from kgbot.store.records import Changes
+from kgbot.wiki.diff import changed_pages
 from kgbot.wiki.render import Rendering
 from kgbot.wiki.source import Source
 
@@ -43,7 +44,7 @@ class Offer:
     files: dict[str, str | None]
     policy: Policy
     account: Account | None = None
-    records: Records = field(default_factory=dict)
+    records: Changes = field(default_factory=dict)
     """Those that are new, to be pushed with the branch."""
     conflict: str = ""
     reason: str = ""
@@ -117,7 +118,8 @@ def _propose(crew: Crew, make: Maker, pull: PullRequest | None) -> Landing:
     forge, base = crew.workspace.forge, crew.workspace.forge.tip()
     # A new date alone would make a new commit, and void the checks and reviews of the old one.
     date = pull.proposal.date if pull and pull.proposal.base == base else today()
-    offer = make(base, date)
+    offer, is_private = make(base, date), crew.workspace.genome.layout.is_private
+    offer = _unnamed(offer) if is_private else offer
     work, source = offer.ingest[0] if offer.ingest else None, offer.source
     crew.announce("gating")
     head = commit_on(crew, base, offer.files, offer.message, pull)
@@ -140,6 +142,8 @@ def _propose(crew: Crew, make: Maker, pull: PullRequest | None) -> Landing:
         decision.reason and (offer.reason or decision.reason),
         offer.conflict,
         work.changes.heeded if work else 0,
+        is_private,
+        _counts(crew, base, head, work) if is_private else (),
     )
     if pull and pull.approval and still_holding(decision, pull.approval.findings):
         pull = replace(pull, approval=None)
@@ -153,3 +157,27 @@ def _propose(crew: Crew, make: Maker, pull: PullRequest | None) -> Landing:
             raise
         return Landing(pull, decision, offer, obstacle)
     return Landing(proposed, decision, offer)
+
+
+def _unnamed(offer: Offer) -> Offer:
+    """git-crypt hides no branch and no message, so no template has a say in a private one's."""
+    kind, source = offer.kind, offer.source.id
+    trailer = "Kgbot-Reverts" if kind is PullKind.REVERT else "Kgbot-Source"
+    return replace(
+        offer,
+        slug=f"private-{source}" if kind is PullKind.INGEST else f"private-{kind}-{source}",
+        title=offer.title if kind is PullKind.CONFLICT else f"{kind.capitalize()} {source}",
+        message=f"[PRIVATE] {kind.capitalize()} {source}\n\n{trailer}: {source}\n",
+    )
+
+
+def _counts(crew: Crew, base: str, head: str, work: Work | None) -> tuple[tuple[str, int], ...]:
+    commits = crew.workspace.commits
+    pages = changed_pages(commits.snapshot(base), commits.snapshot(head))
+    return (
+        ("Pages", len(pages)),
+        ("Statements added", sum(len(page.added) for page in pages)),
+        ("Removed", sum(len(page.removed) for page in pages)),
+        ("Disputed", len(work.changes.setbacks) if work else 0),
+        ("Contradictions", len(work.changes.contested) if work else 0),
+    )

@@ -37,13 +37,10 @@ class Library:
         refuse_by_name_and_size(path, blob.size)
         return self._version(path, blob.id)
 
-    def earlier(self, path: str, blob_id: str) -> Document | None:
+    def earlier(self, commit: str, path: str, blob_id: str) -> Document | None:
         """A past version, unless the history has lost it or the hash was never one."""
-        git = self.commits.clone.git
-        if (
-            not re.fullmatch("[0-9a-f]{40,64}", blob_id)
-            or git.answer("cat-file", "-e", blob_id) is None
-        ):
+        is_hash = re.fullmatch("[0-9a-f]{40,64}", blob_id)
+        if not (is_hash and self.commits.has_version(commit, path, blob_id)):
             return None
         try:
             return self._version(path, blob_id)
@@ -52,7 +49,7 @@ class Library:
 
     def _version(self, path: str, blob_id: str) -> Document:
         if (path, blob_id) not in self._read:
-            file = confined.File(path, self.commits.clone.read([blob_id])[blob_id])
+            file = confined.File(path, self.commits.source(path, blob_id))
             document = self._child.call(confined.READ, file, seconds=confined.SECONDS)
             document = replace(document, sensitivity=self.commits.sensitivity)
             if is_captured(self.commits.layout, path) and document.origin is Origin.DOCUMENT:

@@ -18,6 +18,7 @@ from kgbot.jobs.genome import Genome
 from kgbot.jobs.records import SETASIDES, Setaside
 from kgbot.jobs.workspace import Workspace
 from kgbot.wiki.cited import cited_sources
+from kgbot.wiki.names import is_opaque
 from kgbot.wiki.source import Source, new_source_id
 
 _ATTACHMENTS = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".svg", ".avif", ".ico")
@@ -50,7 +51,7 @@ class Candidate:
 
 
 def survey(workspace: Workspace, writer: str | None) -> list[Candidate]:
-    """Every public source in the order of work: by path, with those that have a pull request
+    """Every source of this side in the order of work: by path, with those that have a pull request
     first, and any that has failed before last.
 
     What another writer than `writer` gave up on is pending again.
@@ -69,11 +70,15 @@ def survey(workspace: Workspace, writer: str | None) -> list[Candidate]:
     }
     candidates = []
     for path, blob in sorted(workspace.commits.visible(tip).items()):
-        if not genome.layout.is_source(path) or path.lower().endswith(_ATTACHMENTS):
+        if not _is_own(genome, path) or path.lower().endswith(_ATTACHMENTS):
             continue
         page = wiki.source_pages.get(path)
         known = page.source_id if page and page.source_id.isalnum() else ""
+        if genome.layout.is_private and not is_opaque(known):
+            known = ""
         source = Source(known or new_source_id(path), path, blob.id, genome.sensitivity)
+        # A private one whose record no key opens is known by its source's ID alone.
+        pulls[path][:0] = pulls.get(source.id, ())
         recorded, merged = page.source_hash if page else "", _last_merged(pulls[path])
         # Its page may have been deleted or undone, while a statement still cites it.
         is_cited = path in cited and not (recorded or merged)
@@ -117,7 +122,7 @@ def _undone(
 
 def _rejection(source: Source, pulls: Sequence[PullRequest]) -> str:
     """Of this very version, whatever was proposed since. To be replaced by an ingest is none."""
-    same = [pull for pull in pulls if pull.proposal.source_hash == source.hash]
+    same = [pull for pull in pulls if pull.proposal.source_hash in (source.hash, "")]
     if not same or any(pull.is_retried for pull in same[-1:]):
         return ""
     if same[-1].state is PullState.CLOSED:
@@ -131,13 +136,18 @@ def _last_merged(pulls: Sequence[PullRequest]) -> PullRequest | None:
 
 
 def source_named(genome: Genome, typed: str, paths: Iterable[str]) -> str | None:
-    """From the top of the genome or from the working directory, in either Unicode form."""
+    """By ID, or from the top of the genome or the working directory, in either Unicode form."""
     names, given = {posixpath.normpath(typed)}, Path(typed)
     top = (genome.checkout or genome.git).directory
     if (found := given.parent.resolve() / given.name).is_relative_to(top):
         names.add(found.relative_to(top).as_posix())
     nfc = partial(unicodedata.normalize, "NFC")
-    return next((path for path in paths if nfc(path) in map(nfc, names)), None)
+    names = set(map(nfc, names))
+    return next((p for p in paths if nfc(p) in names or new_source_id(p) == typed), None)
+
+
+def _is_own(genome: Genome, path: str) -> bool:
+    return genome.layout.is_source(path) and genome.layout.owns(path)
 
 
 def _matches(path: str, pattern: str) -> bool:
@@ -151,7 +161,17 @@ def uncommitted_sources(workspace: Workspace) -> list[str]:
     paths = (
         uncommitted(checkout, genome.layout.raw) if checkout and checkout.directory.is_dir() else []
     )
-    return list(filter(genome.layout.is_source, paths))
+    return [path for path in paths if _is_own(genome, path)]
+
+
+def private_sources(public: Workspace) -> int:
+    """Counted by their paths, which needs no key."""
+    paths = public.commits.private_paths(public.forge.tip())
+    return sum(map(public.genome.layout.for_private().is_source, paths))
+
+
+def unread_note(count: int) -> str:
+    return f"Private sources, which only --private-context reads: {count}." if count else ""
 
 
 def elsewhere(genome: Genome) -> str:

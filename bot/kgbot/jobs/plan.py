@@ -83,10 +83,6 @@ def make_plan(genome: Genome, config: Config, home: Home, options: Options) -> P
     is_rules = choose_model(reviewer, config.models).backend is Backend.RULES
     entailment = options.entailment or (None if is_rules else registered.entailment)
     review = choose_review(reviewer, entailment, config, policy, sensitivity)
-    if options.private_context:
-        raise UsageError(
-            "This version cannot read private/ directories yet. Run without --private-context."
-        )
-    if options.no_sandbox and genome.sensitivity is not Sensitivity.ORDINARY:
-        raise UsageError(f"--no-sandbox is for public work only, and {genome.name} is private.")
+    if options.no_sandbox and sensitivity is not Sensitivity.ORDINARY:
+        raise UsageError("--no-sandbox is for public work only, and this is private.")
     return Plan(writer, review, policy_name)

@@ -4,6 +4,7 @@ from kgbot.forges.pulls import PullKind, PullRequest, PullState
 from kgbot.jobs.pending import Standing, survey
 from kgbot.jobs.records import Work, conflict_key, work_key
 from kgbot.jobs.workspace import Workspace
+from kgbot.store.records import SealedRecords
 from kgbot.wiki.conflicts import Case
 
 
@@ -18,6 +19,8 @@ def reconcile(workspace: Workspace) -> None:
         if is_undecided and _is_in_the_wiki(workspace, pull):
             forge.finish(pull, PullState.MERGED)
     forge.settle()
+    if isinstance(workspace.state, SealedRecords):
+        workspace.state.renew()
     withdraw_groundless(workspace)
 
 
@@ -51,7 +54,7 @@ def _is_in_the_wiki(workspace: Workspace, pull: PullRequest) -> bool:
     proposal = pull.proposal
     match proposal.kind:
         case PullKind.INGEST:
-            return _recorded_hash(workspace, proposal.source) == proposal.source_hash
+            return _recorded_hash(workspace, proposal.source) == (proposal.source_hash or None)
         case PullKind.REVERT:
             return pull.is_open and not _recorded_hash(workspace, proposal.source)
         case PullKind.CONFLICT:

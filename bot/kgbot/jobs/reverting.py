@@ -26,12 +26,14 @@ def revert(crew: Crew, typed: str) -> Landing:
     """Asking twice gives the same pull request."""
     workspace = crew.workspace
     reconcile(workspace)
-    ingested = [p for p, page in workspace.wiki().source_pages.items() if page.source_hash]
+    pages = workspace.wiki().source_pages.items()
+    ingested = [p for p, page in pages if page.source_hash and workspace.genome.layout.owns(p)]
     path = source_named(workspace.genome, typed, ingested)
     if path is None:
         raise UsageError(
-            f"No page on {workspace.genome.base} records an ingest of {typed}. Give the source's "
-            "path, such as raw/articles/notes.md. For one that is still held, use `review reject`."
+            f"No page on {workspace.genome.base} records an ingest of that. Give the source's "
+            "path, such as raw/articles/notes.md, and --private-context for a private one. For one "
+            "that is still held, use `review reject`."
         )
     for pull in (pull for pull in workspace.forge.pull_requests() if pull.is_open):
         if (pull.proposal.kind, pull.proposal.source) == (PullKind.REVERT, path):
@@ -67,7 +69,7 @@ def revert_offer(crew: Crew, path: str, base: str, date: str) -> Offer:
 
 def _ingests(crew: Crew, base: str, page: str, source: Source) -> list[PageChange]:
     """Newest first. A commit that a person amended or squashed may have their words in it."""
-    commits, changes = crew.workspace.commits, []
+    commits, changes = crew.workspace.commits, list[PageChange]()
     for commit in own_commits(commits.clone.git, base, page, f"Kgbot-Source: {source.id}"):
         changes += changed_pages(commits.snapshot(f"{commit}^"), commits.snapshot(commit))
     if any(change.entry.source_hash == source.hash for change in changes):

@@ -1,8 +1,11 @@
 """The operator's word on a pull request: approving, rejecting, retrying or asking for changes."""
 
 import getpass
+from collections.abc import Iterator
 from dataclasses import replace
+from difflib import unified_diff
 
+from kgbot.config.home import Home
 from kgbot.errors import KgbotError, UsageError
 from kgbot.evidence.credentials import masked
 from kgbot.forges.pulls import (
@@ -17,22 +20,33 @@ from kgbot.gate.approval import NEVER_LIFTED, finding_key
 from kgbot.jobs.clock import today
 from kgbot.jobs.committing import decision_on, gate_report
 from kgbot.jobs.crew import Crew
+from kgbot.jobs.genome import Genome
 from kgbot.jobs.landing import Landing
+from kgbot.jobs.private_context import private_side
 from kgbot.jobs.reconciling import reconcile
 from kgbot.jobs.records import draft_key, setaside_key
 from kgbot.jobs.replay import is_outdated, left_behind, merge_as_it_stands, replay
-from kgbot.jobs.workspace import Workspace
+from kgbot.jobs.workspace import Workspace, reading
+from kgbot.store.snapshots import Commits, encode
 from kgbot.wiki.markup import visible
+from kgbot.wiki.parse import split_lines
 
 MIN_COMMIT_DIGITS = 7
 
 
 def find_pull(workspace: Workspace, number: int) -> PullRequest:
     """The latest, since a genome that moved to another forge may have a number twice."""
-    for pull in reversed(workspace.forge.pull_requests()):
+    for pull in reversed(workspace.forge.all_pull_requests()):
         if pull.number == number:
             return pull
     raise UsageError(f"There is no pull request {number}. `kgbot review list --all` shows them.")
+
+
+def side_of(genome: Genome, home: Home, number: int) -> Genome:
+    """The key is fetched only for a pull request that needs it."""
+    with reading(genome, home) as workspace:
+        is_private = find_pull(workspace, number).proposal.is_private
+    return private_side(genome, home) if is_private else genome
 
 
 def head_of(workspace: Workspace, pull: PullRequest) -> str:
@@ -48,14 +62,26 @@ def diff_of(workspace: Workspace, pull: PullRequest) -> str:
         return ""
     if pull.is_open:
         base = git.answer("merge-base", workspace.forge.tip(), head) or base
+    if workspace.genome.keyring:
+        return "".join(_decrypted_diff(workspace.commits, base, head))
     patch = git.run("-c", "core.quotePath=false", "diff-tree", "-p", base, head)
     return patch.decode(errors="replace")
+
+
+def _decrypted_diff(commits: Commits, base: str, head: str) -> Iterator[str]:
+    """In memory, since git would hand its text converter a temporary file."""
+    for path in commits.differences(base, head):
+        old, new = (split_lines(commits.text(commit, path) or "") for commit in (base, head))
+        lines = unified_diff(old, new, f"a/{path}", f"b/{path}")
+        yield from (
+            encode(line).decode(errors="replace").removesuffix("\n") + "\n" for line in lines
+        )
 
 
 def approve(crew: Crew, number: int, seen: str | None) -> Landing:
     """`seen` is the commit that the operator read. Without it, it is the one that is there."""
     workspace, forge = crew.workspace, crew.workspace.forge
-    pull = _open_pull(workspace, number)
+    pull = _require_key(workspace, _open_pull(workspace, number))
     head, gate = head_of(workspace, pull), pull.proposal.gate
     if seen is not None and (len(seen) < MIN_COMMIT_DIGITS or not head.startswith(seen.lower())):
         raise KgbotError(
@@ -95,13 +121,16 @@ def approve(crew: Crew, number: int, seen: str | None) -> Landing:
 
 def reject(workspace: Workspace, number: int, reason: str) -> PullRequest:
     why = f"Rejected by {_operator(workspace)} on {today()}. {_comment(reason)}".strip()
-    return workspace.forge.finish(_open_pull(workspace, number), PullState.CLOSED, why)
+    pull = _open_pull(workspace, number)
+    return workspace.forge.finish(
+        _require_key(workspace, pull) if reason else pull, PullState.CLOSED, why
+    )
 
 
 def retry(workspace: Workspace, number: int) -> PullRequest:
     """Makes its source pending. For a conflict, the next run raises it again."""
     reconcile(workspace)
-    pull = find_pull(workspace, number)
+    pull = _require_key(workspace, find_pull(workspace, number))
     proposal = pull.proposal
     page = workspace.wiki().source_pages.get(proposal.source)
     if proposal.kind is PullKind.REVERT:
@@ -124,7 +153,7 @@ def retry(workspace: Workspace, number: int) -> PullRequest:
 def revise(workspace: Workspace, number: int, comment: str) -> PullRequest:
     if not (text := _comment(comment)):
         raise UsageError("The comment is empty. Say what the writer should change.")
-    pull = _open_pull(workspace, number)
+    pull = _require_key(workspace, _open_pull(workspace, number))
     if pull.proposal.kind is not PullKind.INGEST:
         raise UsageError(f"No writer wrote pull request {number}. Approve or reject it.")
     _require_ours(workspace, pull)
@@ -138,6 +167,12 @@ def _open_pull(workspace: Workspace, number: int) -> PullRequest:
     if not pull.is_open:
         again = f" `kgbot review retry {number}` brings it back." * (pull.state is PullState.CLOSED)
         raise UsageError(f"Pull request {number} is {pull.state}.{again}")
+    return pull
+
+
+def _require_key(workspace: Workspace, pull: PullRequest) -> PullRequest:
+    if pull.proposal.is_private and not workspace.genome.keyring:
+        raise UsageError(f"Pull request {pull.number} is private. Add --private-context.")
     return pull
 
 

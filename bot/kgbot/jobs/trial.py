@@ -6,13 +6,13 @@ from pathlib import Path
 from kgbot.config.assets import Template
 from kgbot.config.home import Home
 from kgbot.jobs.description import TEMPLATE, describe
-from kgbot.jobs.genome import Genome
+from kgbot.jobs.genome import Genome, base_commit
 from kgbot.jobs.plan import Options, Plan
 from kgbot.jobs.progress import Progress
 from kgbot.jobs.run import run
-from kgbot.jobs.workspace import reading, scratch_folder
+from kgbot.jobs.scratch import scratch_clone
+from kgbot.jobs.workspace import reading
 from kgbot.reports.report import Outcome, RunReport
-from kgbot.store.objects import Clone
 from kgbot.store.repository import Repository
 from kgbot.store.snapshots import Commits, encode
 
@@ -32,17 +32,14 @@ class Trial:
 
 def trial(genome: Genome, plan: Plan, options: Options, home: Home, progress: Progress) -> Trial:
     """The copy has the base branch alone, so it also tries sources that are held or rejected."""
-    with scratch_folder(home, "trial-") as folder:
-        git, start = (
-            Clone.borrowing(genome.git, folder).git,
-            genome.git.resolve(f"refs/heads/{genome.base}"),
-        )
-        git.run("update-ref", f"refs/heads/{genome.base}", str(start))
+    with scratch_clone(genome.git, home, "trial-") as clone:
+        git, start = clone.git, base_commit(genome)
+        git.run("update-ref", f"refs/heads/{genome.base}", start)
         copy = replace(genome, repository=Repository(git), host=None, checkout=None)
         report = run(copy, plan, options, home, progress)
         with reading(copy, home) as workspace:
             commits, template = workspace.commits, Template.load(home, TEMPLATE)
-            files = _changed(commits, "merged", str(start), workspace.forge.tip())
+            files = _changed(commits, "merged", start, workspace.forge.tip())
             for pull in workspace.forge.pull_requests():
                 if pull.proposal.reason:
                     name, proposal = f"held-{pull.number}", pull.proposal

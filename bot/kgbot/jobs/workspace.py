@@ -6,8 +6,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from filelock import FileLock, Timeout
 
@@ -19,7 +17,10 @@ from kgbot.forges.forge import Forge
 from kgbot.forges.hosted import HostedForge
 from kgbot.jobs.description import TEMPLATE, describe
 from kgbot.jobs.genome import Genome
+from kgbot.jobs.scratch import scratch_clone
 from kgbot.store.objects import Clone
+from kgbot.store.private_commits import PrivateCommits
+from kgbot.store.records import Records, SealedRecords
 from kgbot.store.snapshots import Commits
 from kgbot.store.state import State
 from kgbot.wiki.snapshot import Snapshot
@@ -29,7 +30,7 @@ from kgbot.wiki.snapshot import Snapshot
 class Workspace:
     genome: Genome
     commits: Commits
-    state: State
+    state: Records
     forge: Forge
 
     def wiki(self) -> Snapshot:
@@ -40,15 +41,25 @@ class Workspace:
 def reading(
     genome: Genome, home: Home, prefix: str = "read-", *, is_run: bool = False
 ) -> Iterator[Workspace]:
-    with scratch_folder(home, prefix) as folder:
-        clone = Clone.borrowing(genome.git, folder)
-        state = State(clone, genome.repository, is_run=is_run)
-        forge: Forge = EmbeddedForge(genome.repository, genome.base, state)
-        if genome.host:
-            words = partial(describe, Template.load(home, TEMPLATE))
-            patience = genome.registered.checks_wait_seconds
-            forge = HostedForge(genome.repository, genome.base, state, genome.host, words, patience)
-        yield Workspace(genome, Commits(clone, genome.layout, genome.sensitivity), state, forge)
+    with scratch_clone(genome.git, home, prefix) as clone:
+        yield workspace_for(genome, home, clone, State(clone, genome.repository, is_run=is_run))
+
+
+def workspace_for(genome: Genome, home: Home, clone: Clone, state: State) -> Workspace:
+    """A genome's public and private sides can share the clone and the state ref, and no more."""
+    records = SealedRecords(state, genome.keyring) if genome.keyring else Records(state)
+    forge: Forge = EmbeddedForge(genome.repository, genome.base, records)
+    if genome.host:
+        words = partial(describe, Template.load(home, TEMPLATE))
+        patience = genome.registered.checks_wait_seconds
+        forge = HostedForge(genome.repository, genome.base, records, genome.host, words, patience)
+    return Workspace(genome, commits_of(genome, clone), records, forge)
+
+
+def commits_of(genome: Genome, clone: Clone) -> Commits:
+    if genome.keyring:
+        return PrivateCommits(clone, genome.layout, genome.keyring)
+    return Commits(clone, genome.layout, genome.sensitivity)
 
 
 @contextmanager
@@ -68,10 +79,3 @@ def writing(genome: Genome, home: Home, *, is_run: bool = False) -> Iterator[Wor
             yield workspace
     finally:
         lock.release()
-
-
-@contextmanager
-def scratch_folder(home: Home, prefix: str) -> Iterator[Path]:
-    home.cache.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(prefix=prefix, dir=home.cache) as folder:
-        yield Path(folder)

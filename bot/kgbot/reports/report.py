@@ -71,6 +71,13 @@ class GateReport:
     kind: str
     rules: tuple[RuleReport, ...]
 
+    @property
+    def blocking(self) -> str:
+        return ", ".join(rule.id for rule in self.rules if rule.status != "pass")
+
+    def redacted(self) -> "GateReport":
+        return replace(self, rules=tuple(replace(rule, findings=()) for rule in self.rules))
+
 
 @dataclass(frozen=True)
 class Tally:
@@ -100,14 +107,12 @@ class SourceReport:
     pages: tuple[str, ...] = ()
     seconds: float = 0.0
 
-    def redacted(self) -> "SourceReport":
+    def redacted(self, see: str = "kgbot status") -> "SourceReport":
         """Counts and rule names only, with the source's ID in place of its path."""
-        gate, pull = self.gate, self.pull_request
-        if gate:
-            gate = replace(gate, rules=tuple(replace(rule, findings=()) for rule in gate.rules))
-        reason = ", ".join(r.id for r in gate.rules if r.status != "pass") if gate else ""
+        gate, pull = self.gate and self.gate.redacted(), self.pull_request
+        reason = gate.blocking if gate else ""
         if not reason and self.outcome is not Outcome.MERGED:
-            reason = "Not reported for a private genome. See `kgbot status`."
+            reason = f"The reason is private. See `{see}`."
         pull = pull and replace(pull, branch="")
         return replace(self, path=self.id, reason=reason, pull_request=pull, gate=gate, pages=())
 
@@ -149,6 +154,9 @@ class RunReport:
     """Why the run stopped early, if it did."""
     kgbot: str
     conflicts: tuple[ConflictReport, ...] = ()
+    private_context: bool = False
+    private_sources: int = 0
+    """How many files `private/` directories of sources hold, whether or not any was read."""
 
     def count(self, outcome: Outcome) -> int:
         return sum(source.outcome is outcome for source in self.sources)

@@ -3,6 +3,7 @@
 import re
 
 from kgbot.errors import UnreadableSource
+from kgbot.wiki.ciphertext import has_header
 from kgbot.wiki.source import Document
 
 _MAX_PAGE = 2_000
@@ -39,9 +40,9 @@ _FURNITURE = re.compile(
 
 
 def refuse_stand_in_file(data: bytes) -> None:
-    if data.startswith(b"\0GITCRYPT\0"):
+    if has_header(data):
         raise UnreadableSource(
-            "it is git-crypt ciphertext. Unlock the genome, or keep the file under private/."
+            "it is git-crypt ciphertext. kgbot decrypts only under private/, so move it there."
         )
     if data.startswith(b"version https://git-lfs.github.com/spec/") and len(data) < 1024:
         raise UnreadableSource(

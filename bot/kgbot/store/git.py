@@ -10,6 +10,7 @@ from pathlib import Path
 from subprocess import PIPE
 
 from kgbot.errors import KgbotError
+from kgbot.wiki.sensitivity import without_private_names
 
 TIMEOUT_SECONDS = 300
 
@@ -80,9 +81,9 @@ class Git:
                 detail = f"no answer in {seconds} seconds"
                 raise GitError(arguments, self.directory, detail) from None
         if process.returncode:
-            raise GitError(
-                arguments, self.directory, " ".join(errors.decode(errors="replace").split())
-            )
+            said = errors.decode(errors="replace").replace(f"{self.directory}/", "\0")
+            detail = without_private_names(said).replace("\0", f"{self.directory}/")
+            raise GitError(arguments, self.directory, detail)
         return output
 
     def text(self, *arguments: str) -> str:

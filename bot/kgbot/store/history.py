@@ -49,4 +49,6 @@ def versions_between(git: Git, base: str, head: str) -> Iterator[tuple[str, Blob
 def own_commits(git: Git, tip: str, path: str, trailer: str) -> list[str]:
     """Newest first, those that touch a path, have that line, and are as kgbot committed them."""
     filters = "--fixed-strings", f"--grep={trailer}", f"--committer={AUTHOR}", "--no-merges"
-    return git.text("rev-list", "--min-parents=1", *filters, tip, "--", path).split()
+    wanted = f"{tip}\n--\n{path.partition(chr(10))[0]}\n".encode()  # The path may be private.
+    listed = git.run("rev-list", "--min-parents=1", *filters, "--stdin", stdin=wanted)
+    return listed.decode().split()

@@ -1,5 +1,6 @@
 """Reading trees and making commits, with no working tree and no index."""
 
+import re
 import shutil
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -101,15 +102,23 @@ class Clone:
         made = self.git.run("fast-import", "--quiet", "--force", "--done", stdin=b"".join(stream))
         return made.decode().strip()
 
-    def filtered(self, commit: str, paths: Iterable[str]) -> set[str]:
-        """Those of the paths for which git would run a filter, such as git-crypt."""
-        self.git.run("read-tree", commit)
+    def filters(self, commit: str, paths: Iterable[str]) -> dict[str, str]:
+        """The filter, such as git-crypt, that git would run on each path that has one."""
+        # The index is a file, so it gets the attributes and no other file's name.
+        listed = self.git.run("ls-tree", "-r", "-z", commit).split(b"\0")
+        rules = (line + b"\0" for line in listed if re.search(rb"[\t/]\.gitattributes$", line))
+        (self.git.directory / "index").unlink(missing_ok=True)
+        self.git.run("update-index", "-z", "--index-info", stdin=b"".join(rules))
         query = b"".join(path.encode() + b"\0" for path in paths)
         fields = self.git.run(
             "check-attr", "--cached", "-z", "--stdin", "filter", stdin=query
         ).split(b"\0")
         answers = zip(fields[0::3], fields[2::3], strict=False)
-        return {path.decode() for path, value in answers if value not in (b"unspecified", b"unset")}
+        return {
+            path.decode(): value.decode(errors="replace")
+            for path, value in answers
+            if value not in (b"unspecified", b"unset")
+        }
 
 
 def _data(content: bytes) -> bytes:

@@ -3,14 +3,13 @@
 from collections.abc import Mapping
 
 from kgbot.store.objects import Blob, Clone
+from kgbot.wiki.ciphertext import has_header
 from kgbot.wiki.layout import Layout
 from kgbot.wiki.sensitivity import Sensitivity, is_private
 from kgbot.wiki.snapshot import Snapshot
 
 MAX_PAGE_BYTES = 2 * 1024 * 1024
 """A larger page is not read, so no change to it merges."""
-
-_CIPHERTEXT = "\0GITCRYPT\0"
 
 
 class Commits:
@@ -19,7 +18,7 @@ class Commits:
     def __init__(self, clone: Clone, layout: Layout, sensitivity: Sensitivity) -> None:
         self.clone, self.layout, self.sensitivity = clone, layout, sensitivity
         self._trees: dict[str, dict[str, Blob]] = {}
-        self._texts: dict[str, str] = {}
+        self._texts: dict[tuple[str, bool], str | None] = {}
         self._last: tuple[str, Snapshot] | None = None
 
     def visible(self, commit: str) -> Mapping[str, Blob]:
@@ -39,6 +38,17 @@ class Commits:
         blob = self.visible(commit).get(path)
         return self._read({path: blob}).get(path) if blob and blob.is_file else None
 
+    def source(self, path: str, blob_id: str) -> bytes:
+        return self.clone.read([blob_id])[blob_id]
+
+    def has_version(self, commit: str, path: str, blob_id: str) -> bool:
+        """Whether a past version of a source is still to be had."""
+        return self.clone.git.answer("cat-file", "-e", blob_id) is not None
+
+    def stored(self, path: str, text: str) -> bytes:
+        """What a commit holds for that text."""
+        return encode(text)
+
     def snapshot(self, commit: str) -> Snapshot:
         if self._last is None or self._last[0] != commit:
             self._last = commit, self._snapshot(commit)
@@ -56,11 +66,14 @@ class Commits:
         return Snapshot(layout, frozenset(tree), self._read(wanted), self.sensitivity)
 
     def _read(self, blobs: Mapping[str, Blob]) -> dict[str, str]:
-        missing = (blob.id for blob in blobs.values() if blob.id not in self._texts)
-        for blob_id, data in self.clone.read(missing).items():
-            self._texts[blob_id] = decode(data)
-        texts = {path: self._texts[blob.id] for path, blob in blobs.items()}
-        return {path: text for path, text in texts.items() if not text.startswith(_CIPHERTEXT)}
+        keys = {path: (blob.id, is_private(path)) for path, blob in blobs.items()}
+        missing = {key: path for path, key in keys.items() if key not in self._texts}
+        data = self.clone.read(blob_id for blob_id, _ in missing)
+        self._texts |= {key: self._decoded(path, data[key[0]]) for key, path in missing.items()}
+        return {path: text for path, key in keys.items() if (text := self._texts[key]) is not None}
+
+    def _decoded(self, path: str, data: bytes) -> str | None:
+        return None if has_header(data) else decode(data)
 
     def _tree(self, commit: str) -> dict[str, Blob]:
         if commit not in self._trees:

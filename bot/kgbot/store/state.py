@@ -1,13 +1,8 @@
-"""The state ref: whatever must last and is not a page, as JSON files in commits of their own."""
+"""The state ref: whatever must last and is not a page, as files in commits of their own."""
 
-import json
 import uuid
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from datetime import UTC, datetime
-from functools import cache
-from typing import Any, TypeVar
-
-from pydantic import TypeAdapter
 
 from kgbot.errors import KgbotError
 from kgbot.store.objects import Clone
@@ -17,14 +12,16 @@ REF = "refs/kgbot/state"
 VERSION = 1
 
 _RUN, _COMMAND = "Kgbot-Run", "Kgbot-Command"
+_VERSION_FILE = "version.json"
 
-T = TypeVar("T")
-
-_adapter: Callable[[type], TypeAdapter[Any]] = cache(TypeAdapter)
+Files = Mapping[str, bytes | None]
+"""`None` removes one."""
 
 
 class Overtaken(KgbotError):
     """Another kgbot wrote first, so what this one knows is out of date."""
+
+    is_publishable = True
 
     def __init__(self, by_a_run: bool) -> None:
         who = "run" if by_a_run else "command"
@@ -44,7 +41,8 @@ class State:
         self._tip = tip = self._repository.git.resolve(REF)
         self._blobs = {p: b.id for p, b in self._clone.tree(tip).items()} if tip else {}
         self._files: dict[str, bytes] = {}
-        if tip and (found := self.get("version", int)) != VERSION:
+        found = self.files(_VERSION_FILE).get(_VERSION_FILE, b"").decode(errors="replace").strip()
+        if tip and found != str(VERSION):
             raise KgbotError(
                 f"{REF} has format {found}, and this kgbot reads {VERSION}. Upgrade it."
             )
@@ -56,22 +54,15 @@ class State:
             messages = self._clone.git.text("log", "--format=%B", tip, *since) if tip else ""
             raise Overtaken(by_a_run=f"\n{_RUN}: " in messages)
 
-    def get(self, name: str, kind: type[T]) -> T | None:
-        return self._load([f"{name}.json"], kind).get(f"{name}.json")
+    def files(self, prefix: str) -> dict[str, bytes]:
+        paths = sorted(path for path in {*self._blobs, *self._files} if path.startswith(prefix))
+        unread = {path: self._blobs[path] for path in paths if path not in self._files}
+        blobs = self._clone.read(unread.values())
+        self._files |= {path: blobs[blob_id] for path, blob_id in unread.items()}
+        return {path: self._files[path] for path in paths}
 
-    def all(self, folder: str, kind: type[T]) -> list[T]:
-        paths = sorted(p for p in {*self._blobs, *self._files} if p.startswith(f"{folder}/"))
-        return list(self._load(paths, kind).values())
-
-    def save(
-        self,
-        message: str,
-        records: Mapping[str, object | None],
-        refs: Moves | None = None,
-    ) -> None:
-        """Writes records (`None` removes one) and moves other refs in one atomic push."""
-        files = {f"{name}.json": _dump(record) for name, record in records.items()}
-        files["version.json"] = _dump(VERSION)
+    def write(self, message: str, files: Files, refs: Moves | None = None) -> None:
+        files = {**files, _VERSION_FILE: b"%d\n" % VERSION}
         message = f"{message}\n\n{self._signature}\n"
         tip = self._clone.commit(self._tip, files, message, datetime.now(UTC))
         try:
@@ -89,25 +80,3 @@ class State:
     def push(self, moves: Moves) -> None:
         """Moves refs and no record."""
         self._repository.push(self._clone.git, moves)
-
-    def _load(self, paths: list[str], kind: type[T]) -> dict[str, T]:
-        unread = {p: self._blobs[p] for p in paths if p in self._blobs and p not in self._files}
-        blobs = self._clone.read(unread.values())
-        self._files |= {path: blobs[blob_id] for path, blob_id in unread.items()}
-        records = {}
-        for path in filter(self._files.__contains__, paths):
-            try:
-                records[path] = _adapter(kind).validate_python(json.loads(self._files[path]))
-            except ValueError:
-                raise KgbotError(
-                    f"{path} on {REF} is damaged. See `git log {REF}`, and move the ref back to a "
-                    "good commit with `git update-ref`."
-                ) from None
-        return records
-
-
-def _dump(record: object | None) -> bytes | None:
-    if record is None:
-        return None
-    plain = _adapter(type(record)).dump_python(record)
-    return json.dumps(plain, indent=1).encode() + b"\n"

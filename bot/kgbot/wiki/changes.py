@@ -180,3 +180,5 @@ class ChangeSet:
     """The hash of the version of the source that the wiki had. It fits no wiki with another."""
     heeded: int = 0
     """How many requests for changes its writer was given."""
+    salt: str = ""
+    """A private change set's secret, from which the names of its pages are made."""

@@ -83,7 +83,7 @@ def _page(base: Snapshot, case: Case, domain: str) -> str:
         "tags": [CONFLICT],
         "maturity": "draft",
         "last_updated": case.date,
-        "private": False,
+        "private": base.layout.is_private,
         "kgbot_format": FORMAT,
     }
     notes: dict[str, str] = {}

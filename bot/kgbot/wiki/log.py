@@ -55,11 +55,11 @@ def _target(layout: Layout, path: str) -> str:
     return path if layout.is_source(path) else layout.link_target(path)
 
 
-def log_tail(log: str, limit: int = 20) -> str:
-    """The last lines, without any entry that speaks of private work."""
+def log_tail(log: str, limit: int = 20, *, is_private: bool = False) -> str:
+    """The last lines. Of a public log, without any entry that speaks of private work."""
     entries = re.split(r"(?m)^(?=## \[)", log)[1:][-limit:]
-    public = "".join(entry for entry in entries if "private" not in entry.casefold())
-    return "\n".join([line[:200] for line in public.splitlines() if line.strip()][-limit:])
+    shown = "".join(e for e in entries if is_private or "private" not in e.casefold())
+    return "\n".join([line[:200] for line in shown.splitlines() if line.strip()][-limit:])
 
 
 def _code(text: str) -> str:

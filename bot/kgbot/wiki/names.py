@@ -35,6 +35,15 @@ def slug(name: str) -> str:
     return f"{text}-page" if text in INSTRUCTION_STEMS else text
 
 
+def opaque_name(salt: str, name: str) -> str:
+    """For a private page, since git-crypt hides no file name. Without the salt, no guess fits."""
+    return "p" + hashlib.sha256(f"{salt}{name}".encode(errors="replace")).hexdigest()[:12]
+
+
+def is_opaque(stem: str) -> bool:
+    return bool(re.fullmatch(r"[ps][0-9a-f]{12}(?:-[0-9a-f]{6})*", stem))
+
+
 def file_stem(path: str) -> str:
     return posixpath.splitext(posixpath.basename(path))[0]
 

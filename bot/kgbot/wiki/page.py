@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from kgbot.wiki.frontmatter import Frontmatter
 from kgbot.wiki.links import Link, links_to_web
 from kgbot.wiki.markup import markdown_plain
-from kgbot.wiki.sensitivity import names_private
+from kgbot.wiki.sensitivity import is_private, names_private
 from kgbot.wiki.source import Form
 from kgbot.wiki.statement import Citation, footnote_labels
 
@@ -71,10 +71,10 @@ class Written:
     def is_inferred(self) -> bool:
         return self.form is not Form.CODE and INFERRED in self.raw
 
-    @property
-    def is_public(self) -> bool:
-        """A link into a private directory would give away a file's name."""
-        return not any(map(names_private, (self.raw, *(c.path for c in self.citations))))
+    def is_for_agents(self, on_page: str) -> bool:
+        """On a public page, a link into a private directory would give away a file's name."""
+        texts = (self.raw, *(citation.path for citation in self.citations))
+        return is_private(on_page) or not any(map(names_private, texts))
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from kgbot.wiki.layout import PageType
 from kgbot.wiki.links import page_link, path_key
 from kgbot.wiki.log import Deed, LogEntry, appended_log
 from kgbot.wiki.markup import escape, markdown_words
-from kgbot.wiki.names import file_stem, name_key, short_hash, slug
+from kgbot.wiki.names import file_stem, name_key, opaque_name, short_hash, slug
 from kgbot.wiki.page import FORMAT, Lines, Written
 from kgbot.wiki.parse import parse_page, split_lines
 from kgbot.wiki.provenance import credit_line, source_keys, source_line
@@ -134,6 +134,9 @@ class _Pages:
         return entry.path
 
     def _start(self, topic: Topic, name: str, salt: str, more: Mapping[str, Value]) -> str:
+        if self._layout.is_private:
+            own = self._changes.provenance.source.id if topic.type is PageType.SOURCE else ""
+            name, salt = own or opaque_name(self._changes.salt, name), self._changes.salt
         stem = f"{self._layout.folders[topic.type]}/{slug(name)}"
         while path_key(f"{stem}.md") in self._taken:
             stem += f"-{short_hash(salt)}"
@@ -147,7 +150,7 @@ class _Pages:
             "tags": [],
             "maturity": "draft",
             "last_updated": self._date,
-            "private": False,
+            "private": self._layout.is_private,
             **more,
             "kgbot_format": FORMAT,
         }

@@ -1,6 +1,9 @@
 """How far a piece of text may travel."""
 
+import re
 from enum import IntEnum
+
+_AFTER_PRIVATE = re.compile(r"(?i)(\bprivate\s*/)(?!(?:tmp|var|etc)/).+")
 
 
 class Sensitivity(IntEnum):
@@ -23,6 +26,11 @@ def names_private(text: str) -> bool:
     return "private/" in text.casefold()
 
 
-def for_agents(text: str) -> str:
-    """Page text as a prompt may have it."""
-    return "(withheld)" if names_private(text) else text
+def for_agents(text: str, on_page: str = "") -> str:
+    """Page text as a prompt may have it. Only the private context is shown a private page."""
+    return "(withheld)" if names_private(text) and not is_private(on_page) else text
+
+
+def without_private_names(said: str) -> str:
+    """Another program's message, on one line. A name may have spaces, so its line is cut."""
+    return " ".join(_AFTER_PRIVATE.sub(r"\1…", said).split())

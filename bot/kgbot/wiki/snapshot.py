@@ -9,7 +9,7 @@ from kgbot.wiki.frontmatter import read_frontmatter
 from kgbot.wiki.layout import Layout, PageType
 from kgbot.wiki.links import Resolver
 from kgbot.wiki.names import name_key
-from kgbot.wiki.sensitivity import Sensitivity
+from kgbot.wiki.sensitivity import Sensitivity, is_private
 
 
 @dataclass(frozen=True)
@@ -25,6 +25,7 @@ class Entry:
     source_id: str
     source_date: str
     private: bool
+    """Marked so, though it is stored in the clear. No agent is shown it, and none changes it."""
     source_status: str = ""
 
     @property
@@ -44,7 +45,7 @@ def entry_of(path: str, text: str) -> Entry:
         keys.text("source_hash"),
         keys.text("source_id"),
         keys.text("source_date"),
-        keys.text("private").casefold() in ("true", "yes", "on"),
+        keys.text("private").casefold() in ("true", "yes", "on") and not is_private(path),
         keys.text("source_status"),
     )
 
@@ -53,7 +54,7 @@ def entry_of(path: str, text: str) -> Entry:
 class Snapshot:
     layout: Layout
     paths: frozenset[str]
-    """Every file outside the `private/` directories."""
+    """Every file that its layout can see."""
     texts: Mapping[str, str]
     """The pages, the index and the log."""
     sensitivity: Sensitivity = Sensitivity.PRIVATE
@@ -81,6 +82,7 @@ class Snapshot:
             for entry in self.entries.values()
             if entry.type not in (PageType.SOURCE, "query", "conflict")
             and not (entry.private or entry.source_path or entry.path.startswith(sources))
+            and self.layout.owns(entry.path)
         )
 
     @cached_property

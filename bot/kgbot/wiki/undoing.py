@@ -34,7 +34,7 @@ def undo(
 ) -> Undoing:
     """`changes` are the source's, newest first. A page that is still as one left it is put back."""
     layout, source = wiki.layout, own.source_path
-    texts = {p: wiki.texts[p] for p, e in wiki.entries.items() if not e.private}
+    texts = {p: wiki.texts[p] for p, e in wiki.entries.items() if layout.owns(p) and not e.private}
     kept = []
     for change in changes:
         if change.before is not None and texts.get(change.path) == change.after:
@@ -96,7 +96,7 @@ def _needs(wiki: Snapshot, path: str, target: str, authors: Authorship) -> bool:
     """Whether the page at `path` has a link to `target` that kgbot may not take out."""
     page, entry = parse_page(wiki.texts[path]), wiki.entries[path]
     links = [link for link in page.links if wiki.resolver.resolve(link.target, path) == target]
-    if not links or entry.private or entry.type == CONFLICT:
+    if not links or entry.private or entry.type == CONFLICT or not wiki.layout.owns(path):
         return bool(links)
     ours = [pointer.lines for pointer in page.pointers if authors.is_bots(path, pointer)]
     ours += [statement.lines for statement in page.statements if statement.is_bots]

@@ -1,0 +1,154 @@
+"""The commands for a genome's encryption key."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from kgbot.cli import flags
+from kgbot.cli.output import command, emit
+from kgbot.errors import UsageError
+
+if TYPE_CHECKING:
+    from kgbot.config.home import Home
+    from kgbot.config.schema import Config
+
+BACK_UP = """\
+Back the key up now. Without it, nobody can read the private files again.
+  kgbot keys export FILE      # outside the genome
+  kgbot keys export --text    # for a secure note in a password manager"""
+
+app = typer.Typer(help="The key that encrypts private/ directories.", no_args_is_help=True)
+
+
+@app.command()
+def init(
+    genome: flags.Genome = ".", as_json: flags.Json = False, debug: flags.Debug = False
+) -> None:
+    """Encrypt the private/ directories of a genome that exists, in one commit."""
+    with command(as_json, debug):
+        from kgbot.jobs import keys
+
+        config, home = _settings()
+        checkout = keys.checkout_named(genome, config, home)
+        plain, hook = keys.encrypt(checkout, config, home)
+        history = f"Files that were committed unencrypted: {plain}. The history still has those."
+        lines = ["Files under private/ are encrypted from now on.", history * bool(plain), hook]
+        lines.append(BACK_UP * checkout.keys.unsaved_mark.exists())
+        emit({"were_unencrypted": plain}, "\n".join(filter(None, lines)))
+
+
+@app.command()
+def status(
+    genome: flags.Genome = ".", as_json: flags.Json = False, debug: flags.Debug = False
+) -> None:
+    """Show whether private files are encrypted, and whether the key fits. Names no file."""
+    with command(as_json, debug):
+        from kgbot.jobs import keys
+
+        seen = keys.status(genome, *_settings())
+        lines = [
+            f"Encryption: {'on' if seen.encrypted else 'off; `kgbot keys init` turns it on'}",
+            f"Checkout: {seen.checkout if seen.encrypted else 'has nothing to unlock'}",
+            f"Key: {f'from {seen.key}, and it fits' if seen.key else 'none to hand'}",
+            f"Private files: {seen.encrypted_files} encrypted, {seen.unencrypted_files} not",
+        ]
+        if seen.encrypted and seen.checkout != "none":
+            missing = "missing; `kgbot keys unlock` installs it"
+            lines.append(f"Pre-commit hook: {'installed' if seen.hook else missing}")
+        emit(asdict(seen), "\n".join([*lines, *seen.problems]))
+        raise typer.Exit(1 if seen.problems else 0)
+
+
+@app.command()
+def export(
+    file: Annotated[Path | None, typer.Argument(help="A new file outside the genome.")] = None,
+    genome: flags.Genome = ".",
+    text: Annotated[bool, typer.Option("--text", help="Print it in base64 instead.")] = False,
+    as_json: flags.Json = False,
+    debug: flags.Debug = False,
+) -> None:
+    """Copy the key out of an unlocked checkout. `git-crypt unlock FILE` takes it too."""
+    with command(as_json, debug):
+        from kgbot.config.home import expanded
+        from kgbot.jobs import keys
+
+        if text == (file is not None):
+            raise UsageError("Give either a file for the key, or --text to print it.")
+        target = expanded(file).absolute() if file else None
+        key = keys.export(keys.checkout_named(genome, *_settings()), target)
+        if target:
+            emit({"file": str(target)}, f"The key is in {target}. Keep a copy off this machine.")
+        else:
+            emit({"key": key.as_text}, key.as_text)
+
+
+@app.command()
+def unlock(
+    genome: flags.Genome = ".",
+    key: Annotated[
+        str | None,
+        typer.Option(help="file:PATH, bitwarden:NOTE, command:… or credential:NAME."),
+    ] = None,
+    as_json: flags.Json = False,
+    debug: flags.Debug = False,
+) -> None:
+    """Decrypt a checkout's private files, for you to read and edit. A run does not need this."""
+    with command(as_json, debug):
+        from kgbot.jobs import keys
+
+        config, home = _settings()
+        hook = keys.unlock(keys.checkout_named(genome, config, home), key, home)
+        kept = "The key and the plaintext are on this disk until `kgbot keys lock`."
+        emit({"checkout": "unlocked"}, f"The checkout is unlocked. {kept}\n{hook}")
+
+
+@app.command()
+def lock(
+    genome: flags.Genome = ".",
+    force: Annotated[bool, typer.Option("--force", help="Even with no backup known.")] = False,
+    as_json: flags.Json = False,
+    debug: flags.Debug = False,
+) -> None:
+    """Put ciphertext back in a checkout, and delete its copy of the key."""
+    with command(as_json, debug):
+        from kgbot.jobs import keys
+
+        config, home = _settings()
+        left = keys.lock(keys.checkout_named(genome, config, home), home, force=force)
+        more = f" Private files that were never committed, and stay readable: {left}."
+        emit(
+            {"checkout": "locked", "untracked": left}, f"The checkout is locked.{more * bool(left)}"
+        )
+
+
+@app.command()
+def rotate(
+    genome: flags.Genome = ".", as_json: flags.Json = False, debug: flags.Debug = False
+) -> None:
+    """Encrypt everything with a new key, in one commit. Run it again if it was cut short."""
+    with command(as_json, debug):
+        from kgbot.jobs import keys, rotating
+
+        config, home = _settings()
+        done = rotating.rotate(keys.checkout_named(genome, config, home), home)
+        gpg = f"GPG users who need `git-crypt add-gpg-user` again: {done.gpg_users}."
+        history = "The history stays readable with the old key, by anyone who has both."
+        lines = [
+            f"Commit {done.commit[:10]} has {done.files} files under the new key, each read back.",
+            history,
+            BACK_UP,
+            "Then push, and give the new key to each machine that runs kgbot. In any other "
+            "checkout, lock, pull, and unlock with the new key.",
+            gpg * bool(done.gpg_users),
+        ]
+        emit(asdict(done) | {"notes": [history]}, "\n".join(lines))
+
+
+def _settings() -> "tuple[Config, Home]":
+    from kgbot.config.home import Home
+    from kgbot.config.load import load_config
+
+    home = Home.locate()
+    return load_config(home), home

@@ -1,0 +1,42 @@
+"""What a run has done so far, on both sides of a genome, in the terms of its report."""
+
+from dataclasses import dataclass, field, replace
+
+from kgbot.errors import KgbotError
+from kgbot.jobs.outcomes import with_head
+from kgbot.reports.report import ConflictReport, SourceReport, Spending
+from kgbot.store.git import GitError
+
+
+@dataclass
+class Results:
+    reports: list[SourceReport] = field(default_factory=list)
+    conflicts: list[ConflictReport] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    spent: Spending = field(default_factory=Spending)
+    counted: int = 0
+    """The sources that count towards the run's limit."""
+    has_merged: bool = False
+    error: str = ""
+
+    def add(self, report: SourceReport) -> SourceReport:
+        """In place of an earlier one on that source, whose usage it takes over."""
+        for earlier in [earlier for earlier in self.reports if earlier.id == report.id]:
+            self.reports.remove(earlier)
+            report = replace(report, usage=earlier.usage + report.usage)
+        self.reports.append(report)
+        return report
+
+    def move(self, number: int, head: str) -> None:
+        """The report gives each pull request's commit as the run leaves it."""
+        self.conflicts = [with_head(earlier, {number: head}) for earlier in self.conflicts]
+        self.reports = [with_head(earlier, {number: head}) for earlier in self.reports]
+
+
+def explained(error: BaseException, is_private: bool) -> str:
+    if isinstance(error, KeyboardInterrupt):
+        return "Interrupted. The next run carries on from here."
+    if is_private and not (isinstance(error, KgbotError) and error.is_publishable):
+        what = f"git {error.command}" if isinstance(error, GitError) else "A step"
+        return f"{what} failed. Its message could name private files, so it is not shown."
+    return str(error)

@@ -1,0 +1,230 @@
+"""A run's work on one side of a genome, the public or the private."""
+
+import time
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
+from functools import partial
+
+import structlog
+
+from kgbot.errors import KgbotError, UsageError
+from kgbot.forges.pulls import PullKind, PullRequest
+from kgbot.jobs.conflicts import Opened, open_conflicts, unopened
+from kgbot.jobs.crew import Crew
+from kgbot.jobs.genome import is_marked_private
+from kgbot.jobs.ingest import ingest
+from kgbot.jobs.landing import Landing
+from kgbot.jobs.outcomes import conflict_report, held_as_conflict, source_report
+from kgbot.jobs.pending import Candidate, Standing, source_named, survey, uncommitted_sources
+from kgbot.jobs.plan import Options
+from kgbot.jobs.progress import Progress
+from kgbot.jobs.reconciling import reconcile, withdraw_groundless
+from kgbot.jobs.records import Setaside
+from kgbot.jobs.replay import Replay, left_behind, left_waiting
+from kgbot.jobs.results import Results, explained
+from kgbot.reports.report import Outcome, SourceReport
+from kgbot.store.state import Overtaken
+from kgbot.wiki.sensitivity import Sensitivity
+from kgbot.wiki.source import Source
+
+log = structlog.get_logger()
+
+
+@dataclass
+class Shift:
+    crew: Crew
+    options: Options
+    progress: Progress
+    results: Results
+    remaining: int = 0
+    _tried: set[str] = field(default_factory=set)
+
+    def __post_init__(self) -> None:
+        self._genome, self._forge = self.crew.workspace.genome, self.crew.workspace.forge
+        self.is_private = self._genome.sensitivity is not Sensitivity.ORDINARY
+
+    def has_source(self, typed: str) -> bool:
+        return self._chosen(survey(self.crew.workspace, None), typed) is not None
+
+    def work(self) -> None:
+        workspace, results = self.crew.workspace, self.results
+        if not self.options.dry_run:
+            self._forge.refresh()
+            reconcile(workspace)
+        candidates = survey(workspace, self.crew.writer.name)
+        queue = [c for c in self._queue(candidates) if c.source.path not in self._tried]
+        self.remaining = sum(candidate.is_pending or candidate in queue for candidate in candidates)
+        self._note_surroundings(candidates)
+        if self.options.dry_run:
+            reason = "A dry run. A real one would ingest it."
+            for source in (c.source for c in queue[: self.options.limit - len(results.reports)]):
+                self._record(SourceReport(source.id, source.path, Outcome.SKIPPED, reason))
+            return
+        redone = {candidate.source.path for candidate in queue}
+        self._replay(left_waiting(self.crew, redone, results.notes.append), always_report=True)
+        self._open_conflicts()
+        self._ingest(queue)
+        if results.reports:
+            withdraw_groundless(workspace)
+
+    def catch_up(self) -> None:
+        """With a base that either side has moved."""
+        self._forge.refresh()
+        self._replay(left_behind(self.crew, self.results.notes.append), always_report=False)
+        self._open_conflicts()
+        if waiting := len(unopened(self.crew.workspace)):
+            self.results.notes.append(
+                f"Conflicts without a pull request yet: {waiting}. Each gets one when max_open "
+                "has room, unless its page is unsafe to publish."
+            )
+
+    def _queue(self, candidates: list[Candidate]) -> list[Candidate]:
+        """`--source` also retries one that was skipped, failed, rejected or held."""
+        if self.options.source is None:
+            return [c for c in candidates if c.is_pending and not self._needs_a_model(c)]
+        if (chosen := self._chosen(candidates, self.options.source)) is None:
+            return []
+        if chosen.standing in (Standing.DONE, Standing.IGNORED):
+            self.results.notes.append(f"That source was left alone. {chosen.reason}")
+        elif chosen.open_pull and self._forge.is_in_use(chosen.open_pull):
+            self.results.notes.append(
+                f"Somebody is working on pull request {chosen.open_pull.number}."
+            )
+        else:
+            return [chosen]
+        return []
+
+    def _chosen(self, candidates: list[Candidate], typed: str) -> Candidate | None:
+        by_path = {candidate.source.path: candidate for candidate in candidates}
+        return by_path.get(source_named(self._genome, typed, by_path) or "")
+
+    def _needs_a_model(self, candidate: Candidate) -> bool:
+        pull = candidate.open_pull
+        is_revision = candidate.standing is Standing.REVISE and not (pull and pull.is_retried)
+        return is_revision and self.crew.writer.access is None
+
+    def _note_surroundings(self, candidates: list[Candidate]) -> None:
+        for pull in filter(None, (c.open_pull for c in candidates if self._needs_a_model(c))):
+            self.results.notes.append(
+                f"Changes were asked for in pull request {pull.number}, and the extractive writer "
+                "cannot follow a comment. Run with a model as --writer."
+            )
+        if paths := uncommitted_sources(self.crew.workspace):
+            names = "" if self.is_private else f" ({', '.join(paths[:3])})"
+            self.results.notes.append(
+                f"Sources with uncommitted changes: {len(paths)}{names}. "
+                "A run sees only what is committed."
+            )
+        if self.crew.writer.access and not self.crew.reviewer.judges_wording:
+            warning = (
+                "The rules reviewer passes only quotations, so the writer's own sentences are "
+                "replaced by theirs. Name a model with --reviewer to keep them."
+            )
+            if warning not in self.results.notes:
+                log.warning(warning)
+                self.results.notes.append(warning)
+
+    def _ingest(self, queue: list[Candidate]) -> None:
+        policy, in_a_row, genome = self.crew.plan.policy, 0, self._genome
+        self.progress.expect(min(len(queue), self.options.limit - self.results.counted))
+        for queued in queue:
+            if self.results.counted == self.options.limit:
+                return
+            if in_a_row >= policy.max_holds_in_a_row:
+                self.results.notes.append(f"Stopped after {in_a_row} holds or failures in a row.")
+                return
+            if (candidate := self._as_it_stands(queued)) is None:
+                continue
+            if not candidate.open_pull and len(self._open()) >= policy.max_open:
+                self.results.notes.append(
+                    f"Stopped at max_open: {policy.max_open} waiting for you."
+                )
+                return
+            if not self.is_private and is_marked_private(genome.git, genome.base, genome.checkout):
+                raise UsageError("The genome was made private during this run. Run again.")
+            report = self._attempt(candidate.source, partial(ingest, self.crew, candidate))
+            assert report is not None
+            self._tried.add(candidate.source.path)
+            try:
+                report = held_as_conflict(report, self._open_conflicts())
+            finally:
+                self._record(report)
+            self.remaining -= report.outcome is not Outcome.FAILED
+            if report.outcome is not Outcome.SKIPPED or report.usage.calls:
+                self.results.counted += 1
+            if report.outcome is not Outcome.SKIPPED:
+                in_a_row = 0 if report.outcome is Outcome.MERGED else in_a_row + 1
+
+    def _as_it_stands(self, queued: Candidate) -> Candidate | None:
+        """A run takes a while, and people go on working. No model is paid for what they ended."""
+        workspace, source = self.crew.workspace, queued.source
+        self._forge.refresh()
+        blob = workspace.commits.visible(self._forge.tip()).get(source.path)
+        if blob and blob.id == source.hash and queued.open_pull is None:
+            return queued
+        candidates = (
+            c for c in survey(workspace, self.crew.writer.name) if c.source.path == source.path
+        )
+        now = next(candidates, None)
+        if now and (now.is_pending or now == queued):
+            return now
+        self.remaining -= 1
+        return None
+
+    def _replay(self, replays: Iterable[Replay], *, always_report: bool) -> None:
+        for pull, job in replays:
+            proposal = pull.proposal
+            source = Source(
+                proposal.source_id, proposal.source, proposal.source_hash, self._genome.sensitivity
+            )
+            report = self._attempt(source, job)
+            if report is None or report.pull_request is None:
+                continue
+            is_merged = report.outcome is Outcome.MERGED
+            self.results.move(pull.number, report.pull_request.head)
+            self.results.has_merged |= is_merged
+            if proposal.kind is not PullKind.INGEST:
+                self.results.notes += [
+                    f"Pull request {pull.number} was merged, as approved."
+                ] * is_merged
+            elif is_merged or always_report:
+                self._record(report)
+
+    def _open_conflicts(self) -> list[Opened]:
+        found = []
+        for opened in open_conflicts(self.crew):
+            report = conflict_report(opened)
+            self.results.conflicts.append(report.redacted() if self.is_private else report)
+            found.append(opened)
+        return found
+
+    def _attempt(
+        self, source: Source, job: Callable[[], Landing | Setaside | None]
+    ) -> SourceReport | None:
+        self.progress.start(source.id if self.is_private else source.path)
+        clock = time.monotonic()
+        try:
+            result = job()
+        except (KgbotError, KeyboardInterrupt) as error:
+            failed = SourceReport(
+                source.id, source.path, Outcome.FAILED, explained(error, self.is_private)
+            )
+            failed = self._timed(failed, clock)
+            if not isinstance(error, Overtaken):
+                self._record(failed)
+            raise
+        return self._timed(source_report(source, result), clock) if result else None
+
+    def _timed(self, report: SourceReport, clock: float) -> SourceReport:
+        usage = self.crew.take_spending()
+        self.results.spent += usage
+        return replace(report, usage=usage, seconds=round(time.monotonic() - clock, 2))
+
+    def _record(self, report: SourceReport) -> None:
+        see = "kgbot pending" + " --private-context" * self._genome.layout.is_private
+        report = self.results.add(report.redacted(see) if self.is_private else report)
+        self.progress.finish(report)
+        log.info(report.outcome.value, source=report.path, reason=report.reason)
+
+    def _open(self) -> list[PullRequest]:
+        return [pull for pull in self._forge.all_pull_requests() if pull.is_open]
