@@ -1,4 +1,5 @@
 import os
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -6,6 +7,7 @@ from hypothesis import HealthCheck, settings
 
 from kgbot.jobs import clock
 from tests.support.calendar import Calendar
+from tests.support.children import Nursery
 from tests.support.genome import Genome
 from tests.support.scripted import ScriptedServer
 
@@ -30,6 +32,19 @@ def home(tmp_path_factory, monkeypatch) -> Path:
         if name.startswith(("ANTHROPIC_", "OPENAI_", "CREDENTIALS_")) or name.endswith("_TOKEN"):
             monkeypatch.delenv(name)
     return folder
+
+
+@pytest.fixture(scope="session")
+def nursery():
+    with closing(Nursery()) as kept:
+        yield kept
+
+
+@pytest.fixture(autouse=True)
+def _kept_children(request, nursery, monkeypatch):
+    """The tests of the sandbox, the agents, the models and the program start their own."""
+    if request.path.parent.name in ("forges", "jobs", "privacy"):
+        nursery.install(monkeypatch)
 
 
 @pytest.fixture

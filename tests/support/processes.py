@@ -14,6 +14,7 @@ import requests
 from kgbot.cli.main import app
 from kgbot.jobs import clock
 from kgbot.store.git import Git
+from tests.support import scripted
 from tests.support.calendar import Calendar
 
 _CONTEXT = multiprocessing.get_context("forkserver")
@@ -51,12 +52,14 @@ class Started:
         self._folder = tempfile.TemporaryDirectory()
         job = list(map(str, arguments)), {**os.environ, **environment}, Path(self._folder.name)
         self._process = _CONTEXT.Process(target=_main, args=(*job, kill_after, fail_from, days))
+        scripted.NOTES.add(Path(self._folder.name, "planted"))
         self._process.start()
 
     def wait(self):
         self._process.join(300)
         self._process.kill()
         with self._folder as name:
+            scripted.NOTES.remove(Path(name, "planted"))
             out, err, steps = (Path(name, part).read_text() for part in ("out", "err", "steps"))
         assert "Traceback" not in err and "internal error" not in err, err
         return Ended(self._process.exitcode, out, steps.splitlines())
@@ -71,6 +74,7 @@ def _main(arguments, environment, folder, kill_after, fail_from, days):
     for descriptor, name in ((1, "out"), (2, "err")):
         os.dup2(os.open(folder / name, os.O_WRONLY | os.O_CREAT), descriptor)
     (folder / "steps").touch()
+    scripted.NOTES.add(folder / "planted")
     clock.now, calls.PAUSES, steps = Calendar(days).now, (0, 0), []
 
     def watch(owner, name, step_of, outage):

@@ -11,6 +11,8 @@ from tests.support.model_requests import chat_says
 
 PLANTED = {}
 """Whether each statement planted in the latest batch is true. No form gives that away."""
+NOTES = set()
+"""Files in which kgbots in other processes leave the same."""
 
 
 @dataclass
@@ -73,8 +75,9 @@ def careful(true=None, otherwise="unsupported", rulings=None, verbatim=None):
 
     def rule(text, part):
         quoted = quoted_in(part)
-        if text in PLANTED:
-            return "supported" if PLANTED[text] else "unsupported"
+        notes = [json.loads(file.read_text()) for file in list(NOTES) if file.exists()]
+        for planted in (batch for batch in notes or [PLANTED] if text in batch):
+            return "supported" if planted[text] else "unsupported"
         if text in (rulings or {}):
             return rulings[text]
         if verbatim and text == quoted:
@@ -91,6 +94,8 @@ def _noting(plant):
         PLANTED.clear()
         for exhibits, is_true in ((planting.faults, False), (planting.controls, True)):
             PLANTED.update((" ".join(e.claim.text.split()), is_true) for e in exhibits)
+        for file in NOTES:
+            file.write_text(json.dumps(PLANTED))
         return planting
 
     return noted

@@ -91,14 +91,22 @@ def approve(
     ):
         from kgbot.jobs import review
 
-        landing = review.approve(crew, number, head)
+        landing, others = review.approve(crew, number, head)
         text = f"is approved. {landing.reason}"
         if landing.is_merged:
-            text = "is merged."
+            text = "is merged." + "".join(
+                f" So is {other.number}, which waited." for other in others
+            )
         elif landing.pull.is_held:
+            blocking = landing.decision.blocking
+            found = [f"{rule.id}: {finding}" for rule in blocking for finding in rule.findings]
+            if landing.pull.proposal.is_private:
+                found = [
+                    f"{rule.id}: see `kgbot review show --private-context`" for rule in blocking
+                ]
             text = (
-                "is not merged: on today's base, the gate finds something that you were not "
-                f"shown. Read it with `kgbot review show {number}`, and approve it again."
+                "is not merged: the gate finds something that you may not have seen. To override "
+                "all of this, approve it again.\n  " + "\n  ".join(found)
             )
         _done(crew.workspace, landing.pull, text)
         if landing.pull.is_open and landing.pull.is_held:
@@ -139,7 +147,8 @@ def retry(
     ):
         from kgbot.jobs import review
 
-        _done(workspace, review.retry(workspace, number), "is made afresh by the next `kgbot run`.")
+        pull = review.retry(workspace, number)
+        _done(workspace, pull, "is retried: the next `kgbot run` takes its source up afresh.")
 
 
 @app.command()

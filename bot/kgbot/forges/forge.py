@@ -42,11 +42,11 @@ class Forge(ABC):
 
     def pull_requests(self) -> list[PullRequest]:
         """This side's for the base, oldest first, as they stand now that people have acted."""
-        return [self._observed(pull) for pull in self._recorded() if self._ledger.is_own(pull)]
+        return [self._as_it_stands(pull) for pull in self._recorded() if self._ledger.is_own(pull)]
 
     def all_pull_requests(self) -> list[PullRequest]:
         """Public and private. Without the key, the private ones are as they are in the clear."""
-        return [self._observed(pull) for pull in self._recorded()]
+        return [self._as_it_stands(pull) for pull in self._recorded()]
 
     def is_in_use(self, pull: PullRequest) -> bool:
         """Whether a person has pushed to its branch or is working on it."""
@@ -81,15 +81,17 @@ class Forge(ABC):
         self._land(pull, head)
         return self.finish(pull, PullState.MERGED)
 
-    def finish(self, pull: PullRequest, state: PullState, why: str = "") -> PullRequest:
+    def finish(
+        self, pull: PullRequest, state: PullState, why: str = "", records: Changes | None = None
+    ) -> PullRequest:
         """Records how it ended, and deletes its branch unless that is in use."""
-        done = self._shown(replace(pull, state=state, remark=why))
+        done = self._shown(pull.ended(state, why))
         if self.branch_head(pull.proposal.branch) and not self._is_needed(pull):
             # The repository may forbid deleting branches, or this one has just moved. It stays.
             with suppress(PushRefused, RefsMoved):
-                self._save("Finish", done, {}, {_ref(pull): (pull.proposal.head, None)})
+                self._save("Finish", done, records or {}, {_ref(pull): (pull.proposal.head, None)})
                 return done
-        self._save("Finish", done, {})
+        self._save("Finish", done, records or {})
         return done
 
     def settle(self) -> None:
@@ -114,18 +116,18 @@ class Forge(ABC):
     def _with_requests(self, pull: PullRequest) -> PullRequest:
         return pull
 
+    def _as_it_stands(self, recorded: PullRequest) -> PullRequest:
+        pull = self._observed(recorded)
+        return pull.ended(pull.state) if recorded.is_open and not pull.is_open else pull
+
     def _observed(self, pull: PullRequest) -> PullRequest:
         return replace(pull, state=self._state_in_git(pull)) if pull.is_open else pull
 
     def _state_in_git(self, pull: PullRequest) -> PullState:
-        now, proposal = self.branch_head(pull.proposal.branch), pull.proposal
-        if self._has(self.tip(), proposal.head):
+        """A merge that left no commit of kgbot's on the base shows in the wiki, and not here."""
+        if self._has(self.tip(), pull.proposal.head):
             return PullState.MERGED
-        if now is None:
-            return PullState.CLOSED
-        # A person may have amended or rebased it before merging.
-        is_merged = now != proposal.head and self._has(self.tip(), now)
-        return PullState.MERGED if is_merged and not self._has(proposal.base, now) else pull.state
+        return pull.state if self.branch_head(pull.proposal.branch) else PullState.CLOSED
 
     def _require_unchanged(self, pull: PullRequest, head: str) -> str:
         """Gives the base, which for a person's own commit is any tip that it contains."""
@@ -155,7 +157,13 @@ class Forge(ABC):
         self._seen = Branches(self._git)
 
     def _recorded(self) -> list[PullRequest]:
-        return [pull for pull in self._ledger.all() if pull.target == self._base]
+        """With those for a branch that is gone, if the base is that branch under a new name."""
+        return [
+            replace(pull, target=self._base)
+            for pull in self._ledger.all()
+            if pull.target == self._base
+            or (not self.branch_head(pull.target) and self._has(self.tip(), pull.proposal.base))
+        ]
 
     def _save(
         self, verb: str, pull: PullRequest, records: Changes, moves: Moves | None = None

@@ -107,13 +107,13 @@ class HostedForge(Forge):
 
     def _tell(self, pull: PullRequest, listing: Listing) -> None:
         ours = body.marked(pull, self._describe(pull, pull.is_open and self.is_in_use(pull)))
-        said, close = (
-            body.marker(listing.body),
-            listing.state is PullState.OPEN and not pull.is_open,
-        )
+        said = body.marker(listing.body)
         is_told = said == body.marker(ours) if pull.is_open else said.get("state") == pull.state
-        if is_told and not close:
+        if is_told and (pull.is_open or listing.state is not PullState.OPEN):
             return
+        # It may have been read before a model's long turn, and people have edited it since.
+        listing = self._host.pull(listing.number) or listing
+        close = listing.state is PullState.OPEN and not pull.is_open
         if pull.is_open:
             self._report(pull, listing)
         text, labels = body.with_ours(listing.body, ours), _labels(pull)

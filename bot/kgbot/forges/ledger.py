@@ -44,4 +44,6 @@ def _joined(clear: PullRequest, whole: PullRequest) -> PullRequest:
     """A command without the key may since have opened it on a server, or seen it end."""
     remark = whole.remark if whole.state is clear.state else clear.remark
     placed = replace(whole, number=clear.number, host=clear.host, url=clear.url)
-    return replace(placed, state=clear.state, remark=remark)
+    return replace(
+        placed, target=clear.target, state=clear.state, remark=remark, is_retried=clear.is_retried
+    )

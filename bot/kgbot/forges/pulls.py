@@ -98,6 +98,10 @@ class PullRequest:
     requests: tuple[ChangeRequest, ...] = ()
     is_retried: bool = False
     """The operator wants its source written again."""
+    unseen: tuple[str, ...] = ()
+    """Findings that came while it was held already, which its reader may therefore not know of."""
+    earlier_heads: tuple[str, ...] = ()
+    """What a replay has replaced. Whoever read one of them has read this change."""
     version: Literal[1] = 1
 
     @property
@@ -109,6 +113,7 @@ class PullRequest:
             self,
             proposal=self.proposal.in_the_clear,
             remark=self.remark if self.is_open else "",
+            unseen=(),
             approval=self.approval and replace(self.approval, findings=()),
             requests=tuple(replace(r, text=r.text and "(private)") for r in self.requests),
         )
@@ -120,7 +125,9 @@ class PullRequest:
     @property
     def is_held(self) -> bool:
         """Whether it needs a person's word, and not just time."""
-        return self.approval is None and bool(self.proposal.reason or self.requests)
+        return self.approval is None and bool(
+            self.proposal.reason or self.requests or self.is_retried
+        )
 
     @property
     def awaits_revision(self) -> bool:
@@ -136,6 +143,10 @@ class PullRequest:
         if self.is_held:
             return self.proposal.reason or "Changes were asked for, so it needs your approval."
         return f"{self.remark} A later run merges it.".lstrip()
+
+    def ended(self, state: PullState, why: str = "") -> Self:
+        """That is a later word than any retry."""
+        return replace(self, state=state, remark=why, is_retried=False)
 
     def with_requests(self, new: Iterable[ChangeRequest]) -> Self:
         """A request for changes takes back any approval."""

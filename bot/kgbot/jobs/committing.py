@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from kgbot.forges.pulls import PullRequest
+from kgbot.gate.approval import finding_key
 from kgbot.gate.decision import Decision
 from kgbot.gate.facts import Account
 from kgbot.gate.policy import Policy
@@ -55,6 +56,10 @@ def free_branch(crew: Crew, slug: str, salt: str) -> str:
     while crew.workspace.forge.branch_head(branch):
         branch += f"-{short_hash(salt)}"
     return branch
+
+
+def finding_keys(gate: GateReport) -> set[str]:
+    return {finding_key(rule.id, f.path, f.message) for rule in gate.rules for f in rule.findings}
 
 
 def gate_report(decision: Decision) -> GateReport:

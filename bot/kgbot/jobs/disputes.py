@@ -21,7 +21,7 @@ from kgbot.jobs.crew import Crew
 from kgbot.jobs.offering import render_on
 from kgbot.jobs.rulings import Ruled, ruled, sources_for
 from kgbot.jobs.updating import updated
-from kgbot.wiki.changes import Add, ChangeSet, Edit, Revise, Setback
+from kgbot.wiki.changes import Add, ChangeSet, Contested, Edit, Revise, Setback
 from kgbot.wiki.layout import PageType
 from kgbot.wiki.leaning import leans_on_the_last
 from kgbot.wiki.passages import dependants, left_of
@@ -58,13 +58,7 @@ class Settlement:
         self.changes = reported(self._wiki, self.changes, self._document)
         for _ in range(ROUNDS):
             found = self._judged(self.changes)
-            contested = [
-                found_in_review(self._wiki, self.changes, one, self.crew.reviewer.name)
-                for one in sorted(found, key=lambda one: one.claim.is_sources_page)
-                if one.judgement.ruling is Ruling.CONTRADICTS
-                and one.origins
-                and not one.claim.is_removal
-            ]
+            contested = self._contested(found)
             disputes = {
                 origin: one.judgement
                 for one in found
@@ -78,6 +72,22 @@ class Settlement:
             elif not self._mend_all(_with_repeats(self.changes.edits, disputes)):
                 return None
         return None
+
+    def contest_again(self) -> None:
+        """On a later base, which may say otherwise. Unlike `settle`, it needs no writer."""
+        for _ in range(ROUNDS):
+            if not (contested := self._contested(self._judged(self.changes))):
+                return
+            self.changes = contest(self.changes, contested)
+
+    def _contested(self, found: Sequence[Ruled]) -> list[Contested]:
+        return [
+            found_in_review(self._wiki, self.changes, one, self.crew.reviewer.name)
+            for one in sorted(found, key=lambda one: one.claim.is_sources_page)
+            if one.judgement.ruling is Ruling.CONTRADICTS
+            and one.origins
+            and not one.claim.is_removal
+        ]
 
     def _judged(self, changes: ChangeSet) -> list[Ruled]:
         """What is unsafe never reaches a reviewer, and no reviewer overrules the literal check."""

@@ -153,6 +153,6 @@ def _base_branch(repository: Repository, wanted: str | None, defaults: list[str]
         if branch in branches:
             return branch
     raise UsageError(
-        f"{repository.name} has no branch {wanted or 'main'}. Register the genome in the config, "
-        "with the branch to merge into as its base."
+        f"{repository.name} has no branch {wanted or 'main'}. Set base, in the genome's table of "
+        f"the config, to the branch to merge into. It has: {', '.join(theirs[:5])}."
     )

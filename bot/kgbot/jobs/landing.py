@@ -20,7 +20,7 @@ from kgbot.gate.decision import Decision
 from kgbot.gate.facts import Account
 from kgbot.gate.policy import Policy
 from kgbot.jobs.clock import today
-from kgbot.jobs.committing import commit_on, decision_on, free_branch, gate_report
+from kgbot.jobs.committing import commit_on, decision_on, finding_keys, free_branch, gate_report
 from kgbot.jobs.crew import Crew
 from kgbot.jobs.records import Work
 from kgbot.store.records import Changes
@@ -29,6 +29,7 @@ from kgbot.wiki.render import Rendering
 from kgbot.wiki.source import Source
 
 TRIES = 3
+EARLIER_HEADS = 20
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,8 @@ class Offer:
     reason: str = ""
     """Why it is held, where that can be said better than by the gate's first finding."""
     ingest: tuple[Work, Rendering] | None = None
+    is_rewritten: bool = False
+    """Whether it says something else than before, and not the same on a new base."""
 
 
 Maker = Callable[[str, str], Offer]
@@ -145,18 +148,26 @@ def _propose(crew: Crew, make: Maker, pull: PullRequest | None) -> Landing:
         is_private,
         _counts(crew, base, head, work) if is_private else (),
     )
+    if pull and pull.is_held:
+        known = finding_keys(pull.proposal.gate).difference(pull.unseen)
+        pull = replace(pull, unseen=tuple(sorted(finding_keys(proposal.gate) - known)))
     if pull and pull.approval and still_holding(decision, pull.approval.findings):
         pull = replace(pull, approval=None)
     if pull and proposal == pull.proposal:
         return Landing(forge.amend(pull, offer.records), decision, offer)
     forge.prepare()
     try:
-        proposed = forge.propose(proposal, pull and replace(pull, remark=""), offer.records)
+        proposed = forge.propose(proposal, pull and _moving_on(pull, offer), offer.records)
     except TakenOver as obstacle:
         if pull is None:
             raise
         return Landing(pull, decision, offer, obstacle)
     return Landing(proposed, decision, offer)
+
+
+def _moving_on(pull: PullRequest, offer: Offer) -> PullRequest:
+    heads = (*pull.earlier_heads, pull.proposal.head)[-EARLIER_HEADS:]
+    return replace(pull, remark="", earlier_heads=() if offer.is_rewritten else heads)
 
 
 def _unnamed(offer: Offer) -> Offer:

@@ -37,7 +37,7 @@ class IngestMaker:
             self.work = replace(self.work, verdict=verdict)
         work, stored = self.work, workspace.state.get(work_key(source.id), Work)
         records: dict[str, object] = {} if work == stored else {work_key(source.id): work}
-        if stored is None or stored.changes != changes:
+        if is_rewritten := stored is None or stored.changes != changes:
             records |= {draft_key(source.id): None, setaside_key(source.id): None}
             records |= new_cases(workspace, changes, base)
         return Offer(
@@ -52,4 +52,5 @@ class IngestMaker:
             account_of(changes),
             records,
             ingest=(work, rendering),
+            is_rewritten=is_rewritten,
         )

@@ -2,8 +2,7 @@
 
 import posixpath
 import unicodedata
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 from fnmatch import fnmatchcase
@@ -12,10 +11,11 @@ from pathlib import Path
 
 from kgbot import __version__
 from kgbot.forges.checkouts import checkout_of, uncommitted
-from kgbot.forges.pulls import PullKind, PullRequest, PullState
+from kgbot.forges.pulls import PullKind, PullRequest
 from kgbot.jobs.clock import today
 from kgbot.jobs.genome import Genome
 from kgbot.jobs.records import SETASIDES, Setaside
+from kgbot.jobs.rejections import Decisions
 from kgbot.jobs.workspace import Workspace
 from kgbot.wiki.cited import cited_sources
 from kgbot.wiki.names import is_opaque
@@ -59,17 +59,21 @@ def survey(workspace: Workspace, writer: str | None) -> list[Candidate]:
     genome, tip = workspace.genome, workspace.forge.tip()
     wiki = workspace.commits.snapshot(tip)
     cited = cited_sources(wiki)
-    pulls = defaultdict(list)
-    for pull in workspace.forge.pull_requests():
-        if pull.state is not PullState.WITHDRAWN and pull.proposal.kind is PullKind.INGEST:
-            pulls[pull.proposal.source].append(pull)
+    pulls, tree = workspace.forge.pull_requests(), workspace.commits.visible(tip)
+    decisions = Decisions(pulls, wiki)
+    opened = [pull for pull in pulls if pull.is_open and pull.proposal.kind is PullKind.INGEST]
+    by_source = {pull.proposal.source: pull for pull in opened}
+    # One whose source was moved follows it, with whatever was asked of it.
+    by_hash = {
+        pull.proposal.source_hash: pull for pull in opened if pull.proposal.source not in tree
+    }
     setasides = {
         (note.path, note.hash): note
         for note in workspace.state.all(SETASIDES, Setaside)
         if note.kgbot == __version__ and (writer is None or note.writer in ("", writer))
     }
     candidates = []
-    for path, blob in sorted(workspace.commits.visible(tip).items()):
+    for path, blob in sorted(tree.items()):
         if not _is_own(genome, path) or path.lower().endswith(_ATTACHMENTS):
             continue
         page = wiki.source_pages.get(path)
@@ -77,11 +81,9 @@ def survey(workspace: Workspace, writer: str | None) -> list[Candidate]:
         if genome.layout.is_private and not is_opaque(known):
             known = ""
         source = Source(known or new_source_id(path), path, blob.id, genome.sensitivity)
-        # A private one whose record no key opens is known by its source's ID alone.
-        pulls[path][:0] = pulls.get(source.id, ())
-        recorded, merged = page.source_hash if page else "", _last_merged(pulls[path])
+        recorded = page.source_hash if page else ""
         # Its page may have been deleted or undone, while a statement still cites it.
-        is_cited = path in cited and not (recorded or merged)
+        is_cited = path in cited and not (recorded or decisions.has_merged(path))
         if recorded == blob.id or is_cited:
             candidates.append(Candidate(source, Standing.DONE, "The wiki cites it already."))
         elif page and page.private:
@@ -90,7 +92,9 @@ def survey(workspace: Workspace, writer: str | None) -> list[Candidate]:
             candidates.append(Candidate(source, Standing.IGNORED, "kgbot.toml ignores it."))
         else:
             note = setasides.get((path, blob.id))
-            candidates.append(_undone(workspace, source, bool(recorded), pulls[path], note))
+            pull = by_source.get(path) or by_hash.pop(blob.id, None)
+            rejection = decisions.rejection(source)
+            candidates.append(_undone(workspace, source, bool(recorded), pull, rejection, note))
     return sorted(
         candidates, key=lambda c: (c.setaside.count if c.setaside else 0, not c.open_pull)
     )
@@ -100,16 +104,17 @@ def _undone(
     workspace: Workspace,
     source: Source,
     has_page: bool,
-    pulls: Sequence[PullRequest],
+    pull: PullRequest | None,
+    rejection: str,
     note: Setaside | None,
 ) -> Candidate:
-    pull = next((pull for pull in reversed(pulls) if pull.is_open), None)
-    is_current = pull is not None and pull.proposal.source_hash == source.hash
+    version = pull and (pull.proposal.source, pull.proposal.source_hash)
+    is_current = version == (source.path, source.hash)
     is_wanted = pull is not None and (pull.is_retried or pull.awaits_revision)
     if pull and ((is_current and not is_wanted) or workspace.forge.is_in_use(pull)):
         return Candidate(source, Standing.OPEN, f"It waits in pull request {pull.number}.", pull)
-    if not is_current and (reason := _rejection(source, pulls)):
-        return Candidate(source, Standing.REJECTED, reason)
+    if not is_current and rejection:
+        return Candidate(source, Standing.REJECTED, rejection)
     if note and pull and note.heeded < len(pull.requests):
         note = None
     if note and (note.is_final or note.until > today()):
@@ -118,21 +123,6 @@ def _undone(
     if pull and is_current:
         return Candidate(source, Standing.REVISE, pull.why_open, pull, note)
     return Candidate(source, Standing.CHANGED if has_page or pull else Standing.NEW, "", pull, note)
-
-
-def _rejection(source: Source, pulls: Sequence[PullRequest]) -> str:
-    """Of this very version, whatever was proposed since. To be replaced by an ingest is none."""
-    same = [pull for pull in pulls if pull.proposal.source_hash in (source.hash, "")]
-    if not same or any(pull.is_retried for pull in same[-1:]):
-        return ""
-    if same[-1].state is PullState.CLOSED:
-        return f"Pull request {same[-1].number} was closed."
-    is_undone = same[-1] is _last_merged(pulls)
-    return f"Pull request {same[-1].number} was merged and then undone." if is_undone else ""
-
-
-def _last_merged(pulls: Sequence[PullRequest]) -> PullRequest | None:
-    return next((pull for pull in reversed(pulls) if pull.state is PullState.MERGED), None)
 
 
 def source_named(genome: Genome, typed: str, paths: Iterable[str]) -> str | None:

@@ -1,8 +1,8 @@
 """Ending the pull requests that were merged in any way, were closed, or have lost their ground."""
 
 from kgbot.forges.pulls import PullKind, PullRequest, PullState
-from kgbot.jobs.pending import Standing, survey
-from kgbot.jobs.records import Work, conflict_key, work_key
+from kgbot.jobs.pending import Candidate, Standing, survey
+from kgbot.jobs.records import Work, conflict_key, draft_key, work_key
 from kgbot.jobs.workspace import Workspace
 from kgbot.store.records import SealedRecords
 from kgbot.wiki.conflicts import Case
@@ -28,26 +28,37 @@ def withdraw_groundless(workspace: Workspace) -> None:
     """One whose source has changed and is pending stays, to be updated."""
     forge = workspace.forge
     opened = [p for p in forge.pull_requests() if p.is_open and not forge.is_in_use(p)]
-    if not any(pull.proposal.kind is not PullKind.CONFLICT for pull in opened):
-        return
-    candidates = {c.source.path: c for c in survey(workspace, None)}
+    candidates = {c.source.path: c for c in survey(workspace, None)} if opened else {}
+    followed = {c.open_pull.id: c for c in candidates.values() if c.open_pull}
     for pull in opened:
-        proposal, candidate = pull.proposal, candidates.get(pull.proposal.source)
-        recorded, why = _recorded_hash(workspace, proposal.source), ""
-        if proposal.kind is PullKind.REVERT and recorded != proposal.source_hash:
-            why = "Another version of its source has been ingested since."
-        elif proposal.kind is PullKind.INGEST:
-            work = workspace.state.get(work_key(proposal.source_id), Work)
-            if candidate is None:
-                why = f"Its source is no longer on {pull.target}."
-            elif candidate.standing in (Standing.DONE, Standing.IGNORED):
-                why = f"Its source needs no ingest any more. {candidate.reason}"
-            elif candidate.source.hash != proposal.source_hash and not candidate.is_pending:
-                why = f"Its source has changed, and the new version gives none. {candidate.reason}"
-            elif work and work.changes.builds_on != recorded:
-                why = "The ingest that it updates has been undone or replaced."
-        if why:
-            forge.finish(pull, PullState.WITHDRAWN, why)
+        proposal = pull.proposal
+        candidate = followed.get(pull.id) or candidates.get(proposal.source)
+        if why := _lost_ground(workspace, pull, candidate):
+            spent = [conflict_key(proposal.conflict)] if proposal.conflict else []
+            spent += (
+                [] if candidate else [work_key(proposal.source_id), draft_key(proposal.source_id)]
+            )
+            forge.finish(pull, PullState.WITHDRAWN, why, dict.fromkeys(spent))
+
+
+def _lost_ground(workspace: Workspace, pull: PullRequest, candidate: Candidate | None) -> str:
+    proposal, recorded = pull.proposal, _recorded_hash(workspace, pull.proposal.source)
+    if proposal.kind is PullKind.CONFLICT:
+        is_rejected = candidate and candidate.standing is Standing.REJECTED
+        return "Its source was rejected." if is_rejected else ""
+    if proposal.kind is PullKind.REVERT:
+        is_replaced = recorded != proposal.source_hash
+        return "Another version of its source has been ingested since." if is_replaced else ""
+    work = workspace.state.get(work_key(proposal.source_id), Work)
+    if candidate is None:
+        return f"Its source is no longer on {pull.target}."
+    if candidate.standing in (Standing.DONE, Standing.IGNORED):
+        return f"Its source needs no ingest any more. {candidate.reason}"
+    if candidate.source.hash != proposal.source_hash and not candidate.is_pending:
+        return f"Its source has changed, and the new version gives none. {candidate.reason}"
+    if work and work.changes.builds_on != recorded:
+        return "The ingest that it updates has been undone or replaced."
+    return ""
 
 
 def _is_in_the_wiki(workspace: Workspace, pull: PullRequest) -> bool:

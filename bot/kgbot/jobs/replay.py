@@ -8,9 +8,10 @@ from functools import partial
 from kgbot.errors import UsageError
 from kgbot.forges.pulls import PullKind, PullRequest, PullState
 from kgbot.gate.approval import still_holding
-from kgbot.jobs.committing import decision_on
+from kgbot.jobs.committing import decision_on, gate_report
 from kgbot.jobs.conflicts import conflict_maker, forget_conflict
 from kgbot.jobs.crew import Crew
+from kgbot.jobs.disputes import Settlement, adds
 from kgbot.jobs.landing import Landing, Maker, Moot, Unpublishable, land, merge
 from kgbot.jobs.offering import IngestMaker, render_on
 from kgbot.jobs.policies import load_policy
@@ -49,7 +50,10 @@ def left_behind(crew: Crew, note: Callable[[str], None]) -> Iterator[Replay]:
 
 def replay(crew: Crew, pull: PullRequest) -> Landing | None:
     try:
-        return land(crew, _maker(crew, pull), pull)
+        landing = land(crew, _maker(crew, pull), pull)
+        if pull.is_held and _lacks_only_a_review(crew, landing):
+            return land(crew, _maker(crew, landing.pull, spare=False), landing.pull)
+        return landing
     except (Moot, Unpublishable) as reason:
         # In this order, a kill leaves a record that the next run finds to be moot again.
         now = next(p for p in crew.workspace.forge.pull_requests() if p.id == pull.id)
@@ -65,7 +69,9 @@ def merge_as_it_stands(crew: Crew, pull: PullRequest) -> Landing:
     head = str(forge.branch_head(pull.proposal.branch))
     decision = decision_on(crew, forge.tip(), head, None, None, crew.plan.policy)
     if approval is None or approval.head != head or still_holding(decision, approval.findings):
-        return Landing(forge.amend(replace(pull, approval=None)), decision)
+        reason = decision.reason or pull.proposal.reason
+        proposal = replace(pull.proposal, gate=gate_report(decision), reason=reason)
+        return Landing(forge.amend(replace(pull, approval=None, proposal=proposal)), decision)
     return merge(crew, Landing(pull, decision), head)
 
 
@@ -91,20 +97,16 @@ def _job(
     if forge.is_in_use(pull):
         is_theirs = forge.branch_head(pull.proposal.branch) != pull.proposal.head
         return partial(merge_as_it_stands, crew, pull) if pull.approval and is_theirs else None
-    if is_outdated(crew, pull) or pull.is_retried:
+    if is_outdated(crew, pull):
         return None
-    if work and not (pull.is_held or pull.approval or _can_review(crew, work)):
-        read = work.verdict.pages if work.verdict else {}
-        pages = render_on(crew, forge.tip(), work.changes).pages
-        if any(read.get(page.path) != page.base_fingerprint for page in pages):
-            note(
-                f"Pull request {pull.number} has to be read again. Run with a model as --reviewer."
-            )
-            return None
+    is_due = not (pull.is_held or pull.approval)
+    if work and is_due and not _can_review(crew, work) and _has_lapsed(crew, work):
+        note(f"Pull request {pull.number} has to be read again. Run with a model as --reviewer.")
+        return None
     return partial(replay, crew, pull)
 
 
-def _maker(crew: Crew, pull: PullRequest) -> Maker:
+def _maker(crew: Crew, pull: PullRequest, *, spare: bool = True) -> Maker:
     match pull.proposal.kind:
         case PullKind.CONFLICT:
             return conflict_maker(crew, pull.proposal.conflict)
@@ -115,10 +117,44 @@ def _maker(crew: Crew, pull: PullRequest) -> Maker:
             if work is None:
                 raise Moot("Its change set is no longer on record.")
             # No model is paid to look again at what waits for the operator anyway.
-            is_spared = crew.reviewer.judges_wording and pull.is_held
-            is_seen = pull.approval and pull.proposal.base == crew.workspace.forge.tip()
-            review = _can_review(crew, work) and not (is_spared or is_seen)
+            is_spared = crew.reviewer.judges_wording and pull.is_held and spare
+            is_overruled = pull.approval and _is_void(work)
+            review = _can_review(crew, work) and not (is_spared or is_overruled)
+            work = _without_contradictions(crew, work) if review else work
             return IngestMaker(crew, _as_policy_reads(crew, work), review)
+
+
+def _without_contradictions(crew: Crew, work: Work) -> Work:
+    """One that the base has brought gets a pull request of its own, if anything else is left."""
+    if _is_void(work):
+        return work
+    settlement = Settlement(crew, crew.workspace.forge.tip(), work.changes, work.verdict)
+    settlement.contest_again()
+    changes = settlement.changes if adds(settlement.changes.edits) else work.changes
+    return replace(work, changes=changes, verdict=settlement.verdict)
+
+
+def _lacks_only_a_review(crew: Crew, landing: Landing) -> bool:
+    """Whether nothing holds it any more but passes that lapsed while it was spared a reviewer."""
+    work, blocking = _stored_work(crew, landing.pull), {r.id for r in landing.decision.blocking}
+    is_due = bool(blocking) and blocking <= {"review", "support"} and not landing.obstacle
+    return bool(
+        is_due
+        and work
+        and crew.reviewer.judges_wording
+        and not _is_void(work)
+        and _has_lapsed(crew, work)
+    )
+
+
+def _has_lapsed(crew: Crew, work: Work) -> bool:
+    read = work.verdict.pages if work.verdict else {}
+    pages = render_on(crew, crew.workspace.forge.tip(), work.changes).pages
+    return any(read.get(page.path) != page.base_fingerprint for page in pages)
+
+
+def _is_void(work: Work) -> bool:
+    return bool(work.verdict and work.verdict.void)
 
 
 def _can_review(crew: Crew, work: Work) -> bool:

@@ -16,15 +16,17 @@ from kgbot.forges.pulls import (
     PullRequest,
     PullState,
 )
-from kgbot.gate.approval import NEVER_LIFTED, finding_key
+from kgbot.gate.approval import NEVER_LIFTED
 from kgbot.jobs.clock import today
-from kgbot.jobs.committing import decision_on, gate_report
+from kgbot.jobs.committing import decision_on, finding_keys
+from kgbot.jobs.conflicts import open_conflicts
 from kgbot.jobs.crew import Crew
 from kgbot.jobs.genome import Genome
 from kgbot.jobs.landing import Landing
 from kgbot.jobs.private_context import private_side
 from kgbot.jobs.reconciling import reconcile
 from kgbot.jobs.records import draft_key, setaside_key
+from kgbot.jobs.rejections import Decisions
 from kgbot.jobs.replay import is_outdated, left_behind, merge_as_it_stands, replay
 from kgbot.jobs.workspace import Workspace, reading
 from kgbot.store.snapshots import Commits, encode
@@ -78,74 +80,91 @@ def _decrypted_diff(commits: Commits, base: str, head: str) -> Iterator[str]:
         )
 
 
-def approve(crew: Crew, number: int, seen: str | None) -> Landing:
-    """`seen` is the commit that the operator read. Without it, it is the one that is there."""
+def approve(crew: Crew, number: int, seen: str | None) -> tuple[Landing, list[PullRequest]]:
+    """`seen` is the commit that the operator read. Also gives any others that could then merge."""
     workspace, forge = crew.workspace, crew.workspace.forge
     pull = _require_key(workspace, _open_pull(workspace, number))
-    head, gate = head_of(workspace, pull), pull.proposal.gate
-    if seen is not None and (len(seen) < MIN_COMMIT_DIGITS or not head.startswith(seen.lower())):
+    head = head_of(workspace, pull)
+    is_theirs = head != pull.proposal.head
+    read = [head] if is_theirs else [head, *pull.earlier_heads]
+    if seen is not None and not any(_names(seen, commit) for commit in read):
         raise KgbotError(
             f"Pull request {number} is at {head[:12]}, which --head does not name. Read it again "
             f"with `kgbot review show {number}`."
         )
-    if is_theirs := head != pull.proposal.head:
+    _require_approvable(crew, pull, head)
+    unseen = () if seen and _names(seen, head) else pull.unseen
+    lifted = tuple(sorted(finding_keys(pull.proposal.gate).difference(unseen)))
+    approval = Approval(_operator(workspace), today(), head, lifted)
+    pull = forge.amend(replace(pull, approval=approval, is_retried=False, unseen=()))
+    landing = merge_as_it_stands(crew, pull) if is_theirs else replay(crew, pull)
+    if landing is None:
+        why = find_pull(workspace, number).in_the_clear.remark
+        raise KgbotError(f"Pull request {number} had to be withdrawn. {why}")
+    others = []
+    if landing.is_merged:
+        reconcile(workspace)
+        others = [job() for _, job in left_behind(crew, lambda note: None)]
+    list(open_conflicts(crew))
+    return landing, [other.pull for other in others if other and other.is_merged]
+
+
+def _names(typed: str, commit: str) -> bool:
+    return len(typed) >= MIN_COMMIT_DIGITS and commit.startswith(typed.lower())
+
+
+def _require_approvable(crew: Crew, pull: PullRequest, head: str) -> None:
+    forge, branch = crew.workspace.forge, pull.proposal.branch
+    if head != pull.proposal.head:
         decision = decision_on(crew, forge.tip(), head, None, None, crew.plan.policy)
-        if fatal := [rule for rule in decision.blocking if rule.id in NEVER_LIFTED]:
+        for rule in (rule for rule in decision.blocking if rule.id in NEVER_LIFTED):
+            said = "`kgbot gate` says why." if pull.proposal.is_private else rule.findings[0]
             raise KgbotError(
-                f"No approval lifts the rule {fatal[0].id}, which the commits pushed to "
-                f"{pull.proposal.branch} fail: {fatal[0].findings[0]}"
+                f"No approval lifts the rule {rule.id}, which the commits pushed to {branch} "
+                f"fail: {said}"
             )
-        gate = gate_report(decision)
     elif forge.is_in_use(pull):
         raise KgbotError(
-            f"{pull.proposal.branch} is checked out, or was aimed at another base. Switch to "
-            f"{pull.target} or aim it back, and approve it again."
+            f"{branch} is checked out, or was aimed at another base. Switch to {pull.target} or "
+            "aim it back, and approve it again."
         )
     elif is_outdated(crew, pull):
         raise KgbotError(
-            f"The source of pull request {number} has changed. `kgbot run` updates it."
+            f"The source of pull request {pull.number} has changed. `kgbot run` updates it."
         )
-    keys = (finding_key(rule.id, f.path, f.message) for rule in gate.rules for f in rule.findings)
-    approval = Approval(_operator(workspace), today(), head, tuple(keys))
-    pull = forge.amend(replace(pull, approval=approval, is_retried=False))
-    landing = merge_as_it_stands(crew, pull) if is_theirs else replay(crew, pull)
-    if landing is None:
-        why = find_pull(workspace, number).remark
-        raise KgbotError(f"Pull request {number} had to be withdrawn. {why}")
-    if landing.is_merged:
-        reconcile(workspace)
-        for _, job in left_behind(crew, lambda note: None):
-            job()
-    return landing
 
 
 def reject(workspace: Workspace, number: int, reason: str) -> PullRequest:
+    """Of one that has ended already, it takes back a retry."""
+    reconcile(workspace)
+    if (pull := find_pull(workspace, number)).is_retried and not pull.is_open:
+        return workspace.forge.amend(replace(pull, is_retried=False))
+    pull = _require_open(_require_key(workspace, pull) if reason else pull)
     why = f"Rejected by {_operator(workspace)} on {today()}. {_comment(reason)}".strip()
-    pull = _open_pull(workspace, number)
-    return workspace.forge.finish(
-        _require_key(workspace, pull) if reason else pull, PullState.CLOSED, why
-    )
+    return workspace.forge.finish(pull, PullState.CLOSED, why)
 
 
 def retry(workspace: Workspace, number: int) -> PullRequest:
     """Makes its source pending. For a conflict, the next run raises it again."""
     reconcile(workspace)
     pull = _require_key(workspace, find_pull(workspace, number))
-    proposal = pull.proposal
-    page = workspace.wiki().source_pages.get(proposal.source)
-    if proposal.kind is PullKind.REVERT:
+    proposal, wiki = pull.proposal, workspace.wiki()
+    if proposal.kind is PullKind.REVERT and pull.state is not PullState.MERGED:
         raise UsageError(f"Pull request {number} is a revert. Use `kgbot revert` for a new one.")
     if proposal.kind is PullKind.CONFLICT and pull.state is not PullState.CLOSED:
         raise UsageError(f"Pull request {number} is a conflict, and only a closed one comes back.")
-    if proposal.kind is PullKind.INGEST:
-        blob = workspace.commits.visible(workspace.forge.tip()).get(proposal.source)
-        if blob is None or blob.id != proposal.source_hash:
+    if proposal.kind is not PullKind.CONFLICT:
+        tree = workspace.commits.visible(workspace.forge.tip())
+        page = wiki.source_pages.get(proposal.source)
+        if all(blob.id != proposal.source_hash for blob in tree.values()):
             raise UsageError(
                 f"The source of pull request {number} has changed or gone since. `kgbot pending` "
                 "shows where it stands."
             )
-        if page and page.source_hash == blob.id:
+        if page and page.source_hash == proposal.source_hash:
             raise UsageError("That source is in the wiki. `kgbot revert` takes it out first.")
+        decisions = Decisions(workspace.forge.pull_requests(), wiki)
+        pull = pull if pull.is_open else decisions.latest(proposal.source_hash, "") or pull
     _require_ours(workspace, pull)
     return workspace.forge.amend(replace(pull, is_retried=True, approval=None), _fresh_start(pull))
 
@@ -163,10 +182,14 @@ def revise(workspace: Workspace, number: int, comment: str) -> PullRequest:
 
 def _open_pull(workspace: Workspace, number: int) -> PullRequest:
     reconcile(workspace)
-    pull = find_pull(workspace, number)
+    return _require_open(find_pull(workspace, number))
+
+
+def _require_open(pull: PullRequest) -> PullRequest:
     if not pull.is_open:
-        again = f" `kgbot review retry {number}` brings it back." * (pull.state is PullState.CLOSED)
-        raise UsageError(f"Pull request {number} is {pull.state}.{again}")
+        can_return = pull.state is PullState.CLOSED and pull.proposal.kind is not PullKind.REVERT
+        again = f" `kgbot review retry {pull.number}` brings it back." * can_return
+        raise UsageError(f"Pull request {pull.number} is {pull.state}.{again}")
     return pull
 
 
@@ -186,7 +209,7 @@ def _require_ours(workspace: Workspace, pull: PullRequest) -> None:
 
 def _fresh_start(pull: PullRequest) -> dict[str, None]:
     keys = setaside_key(pull.proposal.source_id), draft_key(pull.proposal.source_id)
-    return dict.fromkeys(keys if pull.proposal.kind is PullKind.INGEST else ())
+    return dict.fromkeys(keys if pull.proposal.kind is not PullKind.CONFLICT else ())
 
 
 def _comment(text: str) -> str:

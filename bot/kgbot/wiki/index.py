@@ -118,7 +118,7 @@ def _insert(layout: Layout, text: str, change: PageChange, line: str) -> str:
 def without_entries(layout: Layout, index: str, changes: Iterable[PageChange]) -> str:
     """Without the bot's lines for the pages that are deleted."""
     for change in (change for change in changes if change.after is None):
-        start = _line(layout, change.path, change.before or "").partition("|")[0] + "|"
+        start = _line(layout, change.path, change.before or "").partition("]]")[0] + "]]"
         for number, line in enumerate(split_lines(index)):
             if line.startswith(start) and _is_bots(line.rstrip("\r\n"), change.old):
                 index = delete_lines(index, Lines(number, number + 1))

@@ -11,6 +11,7 @@ from kgbot.wiki.diff import PageChange, changed_pages
 from kgbot.wiki.frontmatter import set_key
 from kgbot.wiki.index import updated_index, without_entries
 from kgbot.wiki.layout import CONFLICT
+from kgbot.wiki.links import targets_in
 from kgbot.wiki.log import Deed, LogEntry, appended_log
 from kgbot.wiki.markup import INLINE, escape
 from kgbot.wiki.names import slug
@@ -88,6 +89,10 @@ def _is_spent(wiki: Snapshot, path: str, texts: Mapping[str, str], authors: Auth
     has_comment = "#" in re.sub(r'".*"', "", page.frontmatter.raw)
     if _said(page, path) or page.asides or has_comment or not authors.is_all_bots(path, page):
         return False
+    layout, going = wiki.layout, [PageChange(path, wiki.texts[path], None)]
+    index = parse_page(without_entries(layout, wiki.texts.get(layout.index, ""), going))
+    if any(wiki.resolver.resolve(link.target, layout.index) == path for link in index.links):
+        return False
     others = (other for other in wiki.texts if other != path and wiki.layout.is_page(other))
     return not any(_needs(wiki, other, path, authors) for other in others)
 
@@ -95,6 +100,8 @@ def _is_spent(wiki: Snapshot, path: str, texts: Mapping[str, str], authors: Auth
 def _needs(wiki: Snapshot, path: str, target: str, authors: Authorship) -> bool:
     """Whether the page at `path` has a link to `target` that kgbot may not take out."""
     page, entry = parse_page(wiki.texts[path]), wiki.entries[path]
+    if any(wiki.resolver.resolve(to, path) == target for to in targets_in(page.frontmatter.raw)):
+        return True
     links = [link for link in page.links if wiki.resolver.resolve(link.target, path) == target]
     if not links or entry.private or entry.type == CONFLICT or not wiki.layout.owns(path):
         return bool(links)

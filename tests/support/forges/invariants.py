@@ -52,7 +52,8 @@ def what_landed_was_checked(soak):
         "log", "--first-parent", "--committer=kgbot@localhost", "--format=%H %P", "main"
     )
     commits = [tuple(line.split()) for line in landed.splitlines() if " " in line.strip()]
-    assert commits and set(commits) <= allowed
+    assert len(commits) > soak.happened["approve"], "Nothing merged by itself."
+    assert set(commits) <= allowed
 
 
 def nothing_private_leaked(soak):
