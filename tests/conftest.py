@@ -11,6 +11,8 @@ from tests.support.children import Nursery
 from tests.support.genome import Genome
 from tests.support.scripted import ScriptedServer
 
+pytest_plugins = ["tests.support.forges.fixtures"]
+
 settings.register_profile(
     "seeded",
     derandomize=True,
@@ -29,7 +31,9 @@ def home(tmp_path_factory, monkeypatch) -> Path:
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
     for name in list(os.environ):
-        if name.startswith(("ANTHROPIC_", "OPENAI_", "CREDENTIALS_")) or name.endswith("_TOKEN"):
+        if name.startswith(("ANTHROPIC_", "OPENAI_", "BW_", "CREDENTIALS_")) or name.endswith(
+            "_TOKEN"
+        ):
             monkeypatch.delenv(name)
     return folder
 

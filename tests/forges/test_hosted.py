@@ -102,6 +102,32 @@ def test_what_a_person_adds_to_the_description_and_its_labels_stays(hosted):
     assert pull.labels == {"garden", "kgbot", "kgbot:approved", "kgbot:merged"}
 
 
+def test_what_a_person_adds_while_the_writer_is_at_work_stays(make_world, server):
+    world = make_world("github")
+    world.commit({"raw/tank.md": TANK})
+    (number,) = world.hold()
+    world.site.request_changes(number, "Leave out brush.")
+
+    def slow(prompt):
+        world.site.edit(number, f"Mine.\n\n{world.site.pulls()[0].body}", "garden")
+        return quoting(prompt)
+
+    server.writer = slow
+    world.run(*server.both)
+    assert world.site.pulls()[0].body.startswith("Mine.")
+
+
+def test_a_contradiction_between_two_that_wait_gets_a_pull_request_of_its_own(make_world):
+    world = make_world("github")
+    world.commit({"raw/tank.md": TANK, "raw/wrong.md": TANK.replace("200", "300")})
+    world.site.protect(check="ci")
+    for _ in range(3):
+        for commit in world.refs().values():
+            world.site.report(commit, "ci", "success")
+        world.run()
+    assert world.states() == ["merged", "merged", "open"] and "300 litres" not in world.wiki()
+
+
 @pytest.mark.parametrize(
     ("fault", "words"),
     [

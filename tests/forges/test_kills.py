@@ -24,6 +24,7 @@ def test_a_run_killed_after_any_step_is_finished_by_the_next(make_world, server,
     calm = Scenario(make_world(kind), server)
     steps, expected = calm.start().wait().steps, calm.ending()
     assert [state for _, state, _, _ in expected[2]] == ["closed", "open", "merged", "open"]
+    print(f"{kind}: {len(steps)} steps")
     first, stride = (0, 1) if os.environ.get("KGBOT_THOROUGH") else SHARES[kind]
     for number, step in list(enumerate(steps, start=1))[first::stride]:
         scenario = Scenario(make_world(kind), server)

@@ -78,7 +78,10 @@ def test_what_a_person_wrote_on_a_page_stays_and_so_does_the_page(genome, ingest
     assert new.replace("\n# Rain tank\n", "").strip() in left and "200 litres" not in genome.wiki()
 
 
-@pytest.mark.parametrize("form", ["I like the {}.", "- {}", "## Related\n\n- {}", "## On the {}"])
+@pytest.mark.parametrize(
+    "form",
+    ["I like the {}.", "- {}", "## Related\n\n- {}", "## On the {}", '---\nrelated: "{}"\n---'],
+)
 def test_a_page_that_a_person_links_to_stays(genome, ingest, form):
     ingest("tank", TANK, 1)
     mine = form.format("[[concepts/rain-tank|rain tank]]") + "\n"
@@ -86,6 +89,15 @@ def test_a_page_that_a_person_links_to_stays(genome, ingest, form):
     assert "The page stays" in reverted(genome, "raw/tank.md")
     assert (genome.path / TOPIC).exists() and "200 litres" not in genome.wiki()
     assert genome.read("wiki/concepts/mine.md") == mine
+
+
+@pytest.mark.parametrize("mine", ["|My tank]]", "|Rain tank]] is the one by the shed."])
+def test_a_page_whose_line_in_the_index_is_a_persons_stays(genome, ingest, mine):
+    ingest("tank", TANK, 1)
+    index = re.sub(r"(sources/tank)\|.*", rf"\1{mine}", genome.read("wiki/index.md"))
+    genome.commit({"wiki/index.md": index})
+    reverted(genome, "raw/tank.md")
+    assert mine in genome.read("wiki/index.md") and (genome.path / OWN).exists()
 
 
 def test_a_shared_page_goes_with_its_last_source(genome, ingest):

@@ -43,9 +43,9 @@ class Result:
         return only
 
 
-def kgbot(*arguments) -> Result:
+def kgbot(*arguments, may_fail=False) -> Result:
     done = CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
-    assert "Traceback" not in done.stderr and "internal error" not in done.stderr, done.stderr
+    assert may_fail or not re.search("Traceback|internal error", done.stderr), done.stderr
     return Result(done.exit_code, done.stdout, done.stderr)
 
 

@@ -36,15 +36,12 @@ def gate(
         from kgbot.gate import explain as explaining
         from kgbot.jobs.gating import GateOptions, open_gate
         from kgbot.jobs.genome import commit_of, open_genome
-        from kgbot.jobs.private_context import private_side
 
         home = Home.locate()
         config = load_config(home)
         opened = open_genome(genome, config, home, at=base)
         commits = {"base": opened.base, "head": commit_of(opened.git, head, "--head")}
-        options = GateOptions(reviewer, entailment, policy, no_sandbox)
-        if private_context:
-            opened = private_side(opened, home)
+        options = GateOptions(reviewer, entailment, policy, no_sandbox, private_context)
         with open_gate(opened, config, home, options) as judge:
             result = judge.judge(**commits)
         facts = explaining.explain(result.facts, judge.policy) if explain else {}

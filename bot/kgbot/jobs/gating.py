@@ -19,6 +19,7 @@ from kgbot.jobs.facts import facts_between
 from kgbot.jobs.genome import Genome
 from kgbot.jobs.library import Library
 from kgbot.jobs.policies import choose_policy
+from kgbot.jobs.private_context import private_side
 from kgbot.jobs.reviewers import choose_review, open_reviewer
 from kgbot.jobs.scratch import scratch_clone
 from kgbot.jobs.workspace import commits_of
@@ -39,6 +40,7 @@ class GateOptions:
     entailment: str | None = None
     policy: str | None = None
     no_sandbox: bool = False
+    private_context: bool = False
 
 
 @dataclass(frozen=True)
@@ -82,8 +84,9 @@ def gate_decision(facts: Facts, policy: Policy) -> Decision:
 
 @contextmanager
 def open_gate(genome: Genome, config: Config, home: Home, options: GateOptions) -> Iterator[Gate]:
-    if options.no_sandbox and genome.sensitivity is not Sensitivity.ORDINARY:
-        raise UsageError(f"--no-sandbox is for public work only, and {genome.name} is private.")
+    sensitivity = Sensitivity.PRIVATE if options.private_context else genome.sensitivity
+    if options.no_sandbox and sensitivity is not Sensitivity.ORDINARY:
+        raise UsageError("--no-sandbox is for public work only, and this is private.")
     for option in ("reviewer", "entailment", "policy"):
         if getattr(options, option) == "":
             raise UsageError(f"--{option} is empty. Give it a value, or leave it out.")
@@ -93,8 +96,9 @@ def open_gate(genome: Genome, config: Config, home: Home, options: GateOptions) 
         options.entailment or genome.registered.entailment,
         config,
         policy,
-        genome.sensitivity,
+        sensitivity,
     )
+    genome = private_side(genome, home) if options.private_context else genome
     mechanism = Mechanism.NONE if options.no_sandbox else choose_mechanism()
     with ExitStack() as stack:
         clone = stack.enter_context(scratch_clone(genome.git, home, "gate-"))

@@ -24,7 +24,7 @@ from kgbot.wiki.ciphertext import has_header
 from kgbot.wiki.layout import GENOME
 from kgbot.wiki.sensitivity import is_private
 
-_PENDING = "refs/kgbot-rotation"
+_PENDING = "refs/kgbot-rotation/next"
 _FOR_GPG = ".git-crypt/keys/default/"
 _MESSAGE = "Rotate the encryption key\n"
 

@@ -89,13 +89,16 @@ def _from_bitwarden(note: str) -> bytes:
     def bw(environment: Mapping[str, str], *arguments: str) -> subprocess.CompletedProcess[bytes]:
         return _run(["bw", "--nointeraction", *arguments], environment)
 
-    bw(session, "sync")  # Otherwise it answers from its own copy, which a rotation outdates.
-    done = bw(session, "get", "notes", "--", note)
+    def get(environment: Mapping[str, str]) -> subprocess.CompletedProcess[bytes]:
+        bw(environment, "sync")  # Otherwise it answers from its copy, which a rotation outdates.
+        return bw(environment, "get", "notes", "--", note)
+
+    done = get(session)
     if b"Vault is locked" in done.stderr and password["BW_MASTER_PASSWORD"]:
         unlocked = bw(password, "unlock", "--passwordenv", "BW_MASTER_PASSWORD", "--raw")
         if unlocked.returncode:
             raise KeyUnavailable("bw would not unlock the vault with BW_MASTER_PASSWORD.")
-        done = bw({"BW_SESSION": unlocked.stdout.decode().strip()}, "get", "notes", "--", note)
+        done = get({"BW_SESSION": unlocked.stdout.decode().strip()})
     if done.returncode:
         said = (advice for words, advice in _BITWARDEN_SAYS.items() if words in str(done.stderr))
         raise KeyUnavailable(next(said, "bw failed. Run `bw get notes NOTE` yourself to see why."))

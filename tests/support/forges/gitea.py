@@ -95,7 +95,7 @@ def serve():
         with (folder / "log.txt").open("w") as log:
             process = subprocess.Popen([*gitea, "web"], stdout=log, stderr=log, **options)
         try:
-            server = Server(f"http://127.0.0.1:{port}", ssh_port, tokens)
+            server = Server(f"http://127.0.0.1:{port}", ssh_port, tokens, folder)
             if not until(lambda: process.poll() is not None or server.is_up()) or process.poll():
                 pytest.fail(f"Gitea did not start:\n{(folder / 'log.txt').read_text()[-2000:]}")
             yield server
@@ -128,8 +128,8 @@ def _free_ports():
 
 
 class Server:
-    def __init__(self, url, ssh_port, tokens):
-        self.url, self.ssh_port, self.tokens = url, ssh_port, tokens
+    def __init__(self, url, ssh_port, tokens, folder):
+        self.url, self.ssh_port, self.tokens, self.folder = url, ssh_port, tokens, folder
         self.client = httpx.Client(base_url=f"{url}/api/v1", trust_env=False, timeout=60)
 
     def is_up(self):
@@ -163,6 +163,9 @@ class GiteaSite:
         self.url = f"{server.url}/{self.path}.git"
         wanted = {"name": self.path.partition("/")[2], "private": True, "default_branch": "main"}
         server.api("POST", "/user/repos", wanted)
+        self.folder = server.folder / "data/gitea-repositories" / f"{self.path}.git"
+        # It only guards refs/pull/, and starts Gitea anew for each ref of each push.
+        (self.folder / "hooks/update").unlink()
         for user, permission in ((BOT, "write"), (READER, "read")):
             self.api("PUT", f"/collaborators/{user}", {"permission": permission})
 

@@ -57,11 +57,11 @@ class EmbeddedSite:
 
 
 class World:
-    def __init__(self, site, folder: Path, home: Path, monkeypatch):
+    def __init__(self, site, folder: Path, home: Path, monkeypatch, flags=()):
         self.site, self.home, self._monkeypatch = site, home, monkeypatch
         self.is_hosted = site.kind != "embedded"
         site.world = self
-        self.clone = Genome.create(folder / "garden")
+        self.clone = Genome.create(folder / "garden", *flags)
         url = with_token(site.url, site.tokens[OPERATOR]) if self.is_hosted else site.url
         self.clone.git("remote", "add", "origin", url)
         self._is_pushed = False
@@ -75,14 +75,14 @@ class World:
         self._keys = usual | {"token_env": TOKEN_ENV} | more
         self.write_config(self.home)
 
-    def write_config(self, home):
+    def write_config(self, home, before=""):
         keys = {key: value for key, value in self._keys.items() if value is not None}
         lines = [
             f"{key} = {str(value).lower() if value is True else repr(value)}"
             for key, value in keys.items()
         ]
         home.mkdir(exist_ok=True)
-        (home / "config.toml").write_text("\n".join(["[genomes.garden]", *lines]))
+        (home / "config.toml").write_text("\n".join([before, "[genomes.garden]", *lines]))
 
     def use_token(self, token):
         self._monkeypatch.setenv(TOKEN_ENV, token)

@@ -1,3 +1,5 @@
+"""Fixtures for any test that needs a forge."""
+
 import socket
 from contextlib import ExitStack
 
@@ -21,7 +23,7 @@ def gitea():
 def make_world(request, tmp_path_factory, home, monkeypatch):
     with ExitStack() as stack:
 
-        def make(kind):
+        def make(kind, *flags):
             folder = tmp_path_factory.mktemp(kind)
             if kind == "gitea":
                 site = real.GiteaSite(request.getfixturevalue("gitea"))
@@ -31,7 +33,7 @@ def make_world(request, tmp_path_factory, home, monkeypatch):
                 (folder / "server").mkdir()
                 stand_in = GitHubSite if kind == "github" else GitLabSite
                 site = stack.enter_context(stand_in(folder / "server"))
-            return World(site, folder, home, monkeypatch)
+            return World(site, folder, home, monkeypatch, flags)
 
         yield make
 

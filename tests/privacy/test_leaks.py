@@ -1,0 +1,207 @@
+"""Marker words in private sources, titles, file names and comments must reach nothing else.
+
+A new command joins by being run in `test_no_command_leaks`, which fails until it is.
+"""
+
+import base64
+import re
+from dataclasses import replace
+
+import pytest
+import typer
+
+from kgbot.cli.main import app
+from kgbot.forges.pulls import PullRequest
+from kgbot.jobs import landing, offering, plan, private_context, reviewers
+from kgbot.models import pool
+from kgbot.reports.report import SourceReport
+from kgbot.store.records import SealedRecords
+from tests.support.genome import PUMP, SHED, TANK
+from tests.support.leaks import COMMENT, HEADING, NAME, TEXT, TITLE, Watch
+from tests.support.private import CONTEXT, key_of, local_model
+from tests.support.scripted import Raw, ScriptedServer, block, page, pages
+from tests.support.writers import quoting
+
+pytestmark = pytest.mark.slow
+
+GARDEN, OWN = ("--genome", "garden"), ("--writer", "own", "--reviewer", "own")
+FIRST, SECOND = f"raw/private/{NAME} one.md", f"raw/articles/private/{NAME}/two.md"
+LOAN = f"# The {TITLE} loan\n\nThe {TEXT} loan runs for 20 years.\n\n## {TEXT}\n\nA {TEXT} pays.\n"
+
+
+def writer(prompt):
+    """With a topic, an alias, a tag and a lie that are all made of private words."""
+    if TEXT not in prompt:
+        return quoting(prompt)
+    lie = block("paragraph", (f"The {TEXT} loan runs for 9999 years.", 1), section="Length")
+    topic = page(f"{TEXT} loan", block("quote", ("", 1)), lie, aliases=[TITLE], tags=[TEXT])
+    return pages(*quoting(prompt)["pages"], topic)
+
+
+class Stage:
+    def __init__(self, world, local, cloud, watch, key_file):
+        self.world, self.local, self.cloud, self.watch = world, local, cloud, watch
+        self.key_file = key_file
+        local.writer, cloud.writer = writer, quoting
+        key_file.write_bytes(key := key_of(world.clone))
+        watch.markers |= {"key": key[-40:], "key as text": base64.b64encode(key)[-60:]}
+        world.configure(key=f"file:{key_file}")
+        world.write_config(world.home, local_model(local))
+
+    def commit(self, files):
+        head = self.world.commit(files)
+        listed = self.world.clone.git("ls-tree", "-r", "-d", "--format=%(objectname)", head)
+        self.watch.operators_trees |= set(listed.split())
+
+    def kgbot(self, *arguments, status=0):
+        return self.watch.kgbot(*arguments, *GARDEN, status=status)
+
+    def leaks(self):
+        watch, world = self.watch, self.world
+        watch.finish(world.home)
+        watch.look("cloud model", repr(self.cloud.requests))
+        watch.look("forge", repr(world.site.pulls()) + repr(world.branches()))
+        watch.look_at_objects("git objects", world.synced().path / ".git")
+        world.clone.git("fetch", "-q", "origin", "refs/kgbot/state")
+        watch.look_at_objects("git objects", world.clone.path / ".git")
+        if world.site.kind == "gitea":
+            watch.look_in("forge", world.site.folder)
+            for file in world.site.server.folder.glob("data/gitea.db*"):
+                watch.look("forge", file.read_bytes())
+        return watch.found
+
+
+@pytest.fixture
+def make_stage(make_world, server, monkeypatch, tmp_path):
+    with ScriptedServer() as cloud:
+
+        def make(kind):
+            world = make_world(kind, "--encrypt")
+            return Stage(
+                world, server, cloud, Watch(monkeypatch, tmp_path / "tmp"), tmp_path / "key"
+            )
+
+        yield make
+
+
+def crashing(monkeypatch):
+    """A bug whose exception holds what it was working on."""
+
+    def render(wiki, changes, *_):
+        raise ValueError(repr(changes))
+
+    monkeypatch.setattr(offering, "render", render)
+
+
+def commands():
+    for name, command in typer.main.get_command(app).commands.items():
+        yield from (f"{name} {inner}" for inner in getattr(command, "commands", ()))
+        yield from [] if hasattr(command, "commands") else [name]
+
+
+def test_no_command_leaks(make_stage, monkeypatch, tmp_path):
+    stage = make_stage("gitea")
+    kgbot, watch, world, cloud = stage.kgbot, stage.watch, stage.world, stage.cloud.both
+    stage.commit({FIRST: LOAN, f"raw/private/{NAME}.bin": f"\0{TEXT}", "raw/tank.md": TANK})
+
+    # Locked, with a cloud model.
+    kgbot("trial", *cloud)
+    assert "Private sources, which only" in kgbot("run", *cloud).out
+    kgbot("run", CONTEXT, *cloud, status=2)
+    kgbot("run", "--source", FIRST, status=2)
+
+    # Things go wrong.
+    kgbot("run", CONTEXT, "--dry-run")
+    for reply in (Raw(f"No JSON about {TEXT}"), Raw(TEXT, status=400), pages(nothing_because=TEXT)):
+        stage.local.writer = reply
+        kgbot("run", CONTEXT, *OWN, "--source", FIRST, status=(0, 1))
+    stage.local.writer = writer
+    with monkeypatch.context() as patch:
+        crashing(patch)
+        assert "Traceback" in kgbot("run", CONTEXT, *OWN, "--source", FIRST, status=1).err
+
+    # A private pull request is held, read, revised, rejected, retried and merged.
+    held = kgbot("run", CONTEXT, *OWN, "--policy", "manual", "--source", FIRST, "--json").source
+    number, head = held["pull_request"]["number"], held["pull_request"]["head"]
+    for flags in ((), (CONTEXT,)):
+        for command in (("pending",), ("status",), ("review", "list"), ("review", "show", number)):
+            shown = kgbot(*command, *flags).out
+            assert shown.startswith(HEADING) == bool(flags)
+        kgbot("gate", "--base", "main", "--head", head, "--explain", *flags, status=3)
+    assert TEXT in shown and "9999" in shown
+    kgbot("review", "revise", number, COMMENT, status=2)
+    kgbot("review", "revise", number, COMMENT, CONTEXT)
+    kgbot("run", CONTEXT, *OWN)
+    kgbot("review", "reject", number, COMMENT, CONTEXT)
+    kgbot("review", "retry", number, CONTEXT)
+    stage.commit(
+        {SECOND: f"# {TITLE} note\n\nThe {TEXT} loan runs for 30 years.\n", "raw/b.md": PUMP}
+    )
+    kgbot("run", CONTEXT, *OWN, "--source", FIRST)
+    assert kgbot("run", CONTEXT, *OWN, "--json").json["conflicts"]
+
+    # The source is edited and then taken out again, and a cloud model works beside it.
+    stage.commit({FIRST: LOAN.replace("pays", "saves"), "raw/shed.md": SHED})
+    kgbot("run", *cloud)
+    kgbot("run", CONTEXT, *OWN)
+    assert "saves" in world.wiki()
+    (revert,) = kgbot("revert", FIRST, CONTEXT, "--json").json["pull_requests"]
+    kgbot("review", "approve", revert["number"], status=2)
+    kgbot("review", "approve", revert["number"], CONTEXT)
+
+    # The rest.
+    clone = "--genome", world.synced().path
+    kgbot("doctor")
+    kgbot("eval", "gate", "--changes", "6")
+    watch.kgbot("eval", "claims", "--reviewer", "rules", "--limit", "2")
+    watch.kgbot("extract", world.clone.path / "raw/tank.md")
+    watch.kgbot("demo", tmp_path / "demo")
+    watch.kgbot("init", tmp_path / "other", "--encrypt")
+    for command in (
+        ("export", tmp_path / "backup"),
+        ("status",),
+        ("init",),
+        ("lock",),
+        ("unlock",),
+    ):
+        watch.kgbot("keys", *command, *clone)
+    watch.kgbot("keys", "rotate", *clone)
+    world.clone.git("push", "-q", "origin", "main")
+    assert "does not open" in kgbot("run", CONTEXT, status=1).err
+
+    assert set(commands()) <= watch.commands
+    assert stage.cloud.requests and TEXT in repr(stage.local.requests)
+    assert all(TEXT not in p for p in stage.local.prompts("writer") if re.search("Source: Pump", p))
+    assert stage.leaks() == set()
+
+
+def _unrouted(patch):
+    for module in (plan, pool, reviewers):
+        patch.setattr(module, "require_route", lambda choice, sensitivity: None)
+
+
+GUARDS = {
+    "cloud model": _unrouted,
+    "forge": lambda p: p.setattr(PullRequest, "in_the_clear", property(lambda pull: pull)),
+    "reports": lambda p: p.setattr(SourceReport, "redacted", lambda report, see: report),
+    "git objects": lambda p: p.setattr(SealedRecords, "_stored", lambda records, data: data),
+    "temporary files": lambda p: p.setattr(landing, "_unnamed", lambda offer: _named(offer)),
+    "logs": lambda p: (p.setattr(private_context, "withhold_details", lambda: None), crashing(p)),
+}
+"""For each place, the removal of a guard that keeps it clean."""
+
+
+def _named(offer):
+
+    return replace(offer, message=offer.summary)
+
+
+@pytest.mark.parametrize("place", GUARDS)
+def test_a_leak_is_found_when_its_guard_is_removed(make_stage, monkeypatch, place):
+    stage = make_stage("github")
+    stage.commit({FIRST: LOAN})
+    GUARDS[place](monkeypatch)
+    stage.kgbot(
+        "run", CONTEXT, *(stage.cloud.both if place == "cloud model" else OWN), status=(0, 1)
+    )
+    assert place in {where for where, _ in stage.leaks()}

@@ -1,0 +1,83 @@
+"""Looks for marker words in every place that private text must never reach."""
+
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+
+from tests.support.genome import kgbot
+
+TEXT, TITLE, NAME, COMMENT = "zebrafinch", "quokkaledger", "okapifile", "tapirwish"
+HEADING = "[PRIVATE DATA INCLUDED]"
+
+
+class Watch:
+    """`found` has a place and a marker for each leak."""
+
+    def __init__(self, monkeypatch, temporary: Path):
+        self.markers = {word: word.encode() for word in (TEXT, TITLE, NAME, COMMENT)}
+        self.found, self.commands, self.operators_trees = set(), set(), set()
+        self._is_on, self._temporary = False, temporary
+        temporary.mkdir()
+        monkeypatch.setenv("TMPDIR", str(temporary))
+        monkeypatch.setattr(tempfile, "tempdir", str(temporary))
+        start, remove = subprocess.Popen.__init__, shutil.rmtree
+
+        def starting(process, command, *arguments, **options):
+            if self._is_on:
+                self.look("process arguments", repr((command, options.get("env"))))
+            start(process, command, *arguments, **options)
+
+        def removing(folder, *arguments, **options):
+            if self._is_on:
+                self.look_in("temporary files", Path(folder))
+            remove(folder, *arguments, **options)
+
+        monkeypatch.setattr(subprocess.Popen, "__init__", starting)
+        monkeypatch.setattr(shutil, "rmtree", removing)
+
+    def kgbot(self, *arguments, status=0):
+        """Only output that is marked as private may have any. `status` may be several."""
+        words = [str(word) for word in arguments[:2]]
+        self.commands |= {words[0], " ".join(words)}
+        self._is_on = True
+        try:
+            result = kgbot(*arguments, "--debug", may_fail=True)
+        finally:
+            self._is_on = False
+        is_marked = HEADING in result.out[:60] and "--private-context" in arguments
+        self.look("output", "" if is_marked else result.out)
+        self.look("logs", result.err)
+        assert result.status in (status if isinstance(status, tuple) else (status,)), result
+        return result
+
+    def look(self, place, data):
+        data = data.encode(errors="replace") if isinstance(data, str) else data
+        lower = data.lower()
+        self.found |= {(place, n) for n, m in self.markers.items() if m in lower or m in data}
+
+    def look_in(self, place, folder: Path):
+        """At every file's name and bytes, and at the objects of any repository among them."""
+        for path in folder.rglob("*"):
+            self.look(place, str(path))
+            if path.is_file():
+                self.look(place, path.read_bytes())
+            elif path.name == "objects" and (path.parent / "HEAD").exists():
+                self.look_at_objects(place, path.parent)
+
+    def look_at_objects(self, place, repository: Path):
+        """Reachable or not. A file's name may stand in a tree that the operator committed."""
+        was_on, self._is_on = self._is_on, False
+        command = ["git", "--git-dir", repository, "cat-file", "--batch-all-objects", "--batch"]
+        data, at = subprocess.run(command, check=True, capture_output=True).stdout, 0
+        self._is_on = was_on
+        while at < len(data):
+            start = data.index(b"\n", at) + 1
+            name, _, size = data[at:start].decode().split()
+            at = start + int(size) + 1
+            self.look(place, b"" if name in self.operators_trees else data[start:at])
+
+    def finish(self, home: Path):
+        self.look_in("reports", home / "state")
+        self.look_in("caches", home / "cache")
+        self.look_in("temporary files", self._temporary)
