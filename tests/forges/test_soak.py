@@ -6,6 +6,7 @@ import pytest
 
 from tests.support.forges import invariants
 from tests.support.forges.soak import Soak
+from tests.support.private import require_git_crypt
 
 pytestmark = pytest.mark.slow
 
@@ -18,7 +19,13 @@ THOROUGH = bool(os.environ.get("KGBOT_THOROUGH"))
 def test_the_invariants_hold_after_weeks_of_people_outages_and_kills(
     make_world, server, calendar, kind
 ):
-    soak = Soak(make_world(kind), server, calendar, seed=f"{kind}{os.environ.get('KGBOT_SEED', 1)}")
+    require_git_crypt()
+    soak = Soak(
+        make_world(kind, "--encrypt"),
+        server,
+        calendar,
+        seed=f"{kind}{os.environ.get('KGBOT_SEED', 1)}",
+    )
     soak.play(52 if THOROUGH else 10)
     print(f"{kind}: {dict(soak.happened)}")
     assert soak.happened["kill"] and soak.happened["outage"]

@@ -45,8 +45,7 @@ class Stage:
         local.writer, cloud.writer = writer, quoting
         key_file.write_bytes(key := key_of(world.clone))
         watch.markers |= {"key": key[-40:], "key as text": base64.b64encode(key)[-60:]}
-        world.configure(key=f"file:{key_file}")
-        world.write_config(world.home, local_model(local))
+        world.configure(key=f"file:{key_file}", models=local_model(local))
 
     def commit(self, files):
         head = self.world.commit(files)
@@ -62,7 +61,7 @@ class Stage:
         watch.look("cloud model", repr(self.cloud.requests))
         watch.look("forge", repr(world.site.pulls()) + repr(world.branches()))
         watch.look_at_objects("git objects", world.synced().path / ".git")
-        world.clone.git("fetch", "-q", "origin", "refs/kgbot/state")
+        world.clone.git("fetch", "-q", "origin", "refs/kgbot/*:refs/seen/*")
         watch.look_at_objects("git objects", world.clone.path / ".git")
         if world.site.kind == "gitea":
             watch.look_in("forge", world.site.folder)
@@ -127,7 +126,9 @@ def test_no_command_leaks(make_stage, monkeypatch, tmp_path):
         for command in (("pending",), ("status",), ("review", "list"), ("review", "show", number)):
             shown = kgbot(*command, *flags).out
             assert shown.startswith(HEADING) == bool(flags)
-        kgbot("gate", "--base", "main", "--head", head, "--explain", *flags, status=3)
+        kgbot(
+            "gate", "--base", "main", "--head", head, "--explain", *flags, status=0 if flags else 3
+        )
     assert TEXT in shown and "9999" in shown
     kgbot("review", "revise", number, COMMENT, status=2)
     kgbot("review", "revise", number, COMMENT, CONTEXT)
@@ -151,7 +152,7 @@ def test_no_command_leaks(make_stage, monkeypatch, tmp_path):
 
     # The rest.
     clone = "--genome", world.synced().path
-    kgbot("doctor")
+    assert "encryption: git-crypt 0." in kgbot("doctor", status=1).out  # The model lists nothing.
     kgbot("eval", "gate", "--changes", "6")
     watch.kgbot("eval", "claims", "--reviewer", "rules", "--limit", "2")
     watch.kgbot("extract", world.clone.path / "raw/tank.md")

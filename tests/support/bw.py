@@ -26,7 +26,7 @@ def main(arguments):
             print(
                 SESSION if os.environ.get(name) == vault["password"] else fail("Invalid."), end=""
             )
-        case ["sync"] | ["get", "notes", "--", _] if os.environ.get("BW_SESSION") != SESSION:
+        case ["get", "notes", "--", _] if os.environ.get("BW_SESSION") != SESSION:
             fail("Vault is locked.")
         case ["sync"]:
             file.write_text(json.dumps(vault | {"notes": vault["server"]}))

@@ -101,7 +101,8 @@ def program() -> str:
 
 
 def version() -> str:
-    return _run("--version").stdout.decode().strip()
+    done = _run("--version")
+    return (done.stdout + done.stderr).decode(errors="replace").strip()
 
 
 def in_checkout(checkout: Path, *arguments: str, pipe: int | None = None) -> None:

@@ -58,8 +58,11 @@ def what_landed_was_checked(soak):
 
 def nothing_private_leaked(soak):
     clone = soak.world.synced()
-    seen = [soak.server.requests, soak.reports, soak.world.site.pulls(), soak.world.wiki()]
-    assert CANARY not in str(seen) + clone.git("log", "--patch", _state(clone))
+    history = clone.git("log", "--patch", "--no-textconv", "main", _state(clone))
+    assert CANARY not in str(
+        [soak.sent_to_the_cloud, soak.reports, soak.world.site.pulls(), history]
+    )
+    assert any(CANARY in prompt for prompt in soak.server.prompts("writer"))
 
 
 def no_human_work_was_lost(soak):

@@ -7,6 +7,7 @@ import random
 import re
 from collections import Counter
 
+from tests.support.private import CONTEXT, key_of, local_model
 from tests.support.processes import Started
 from tests.support.scripted import block, page, pages
 
@@ -37,7 +38,7 @@ class Soak:
         "add_source": 0.8,
         "edit_source": 0.25,
         "delete_source": 0.08,
-        "add_private_source": 0.1,
+        "add_private_source": 0.2,
         "write_on_a_page": 0.3,
         "correct_a_statement": 0.15,
         "push_to_a_branch": 0.06,
@@ -45,7 +46,7 @@ class Soak:
         "approve": 0.25,
         "press_merge": 0.2,
         "ask_for_changes": 0.1,
-        "revert": 0.06,
+        "revert": 0.1,
         "lose_home": 0.25,
     }
     """The chance of each in a week."""
@@ -54,6 +55,9 @@ class Soak:
         self.world, self.server, self.calendar = world, server, calendar
         self.chance = random.Random(seed)
         server.writer = writer
+        (key := world.clone.path.with_suffix(".key")).write_bytes(key_of(world.clone))
+        world.configure(key=f"file:{key}", models=local_model(server))
+        self.sent_to_the_cloud = []
         self.happened = Counter()
         self.sources = {}
         """What people last committed under raw/."""
@@ -62,6 +66,7 @@ class Soak:
         self._names = [f"{bed} {plant}" for bed in _BEDS.split() for plant in _PLANTS.split()]
         self.chance.shuffle(self._names)
         self.add_source()
+        self.add_private_source()
 
     def play(self, weeks):
         for _ in range(weeks):
@@ -74,8 +79,16 @@ class Soak:
     def run(self, fate="calm"):
         policy = "manual" if fate != "last" and self.chance.random() < 0.4 else "default"
         cut = {fate: self.chance.randint(1, 6)} if fate in ("kill_after", "fail_from") else {}
-        flags = "--genome", "garden", "--json", "--policy", policy, *self.server.both
-        ended = Started("run", *flags, days=self.calendar.days, **cut).wait()
+        is_private = fate == "last" or self.chance.random() < 0.3
+        models = (
+            (CONTEXT, "--writer", "own", "--reviewer", "own") if is_private else self.server.both
+        )
+        flags, asked = (
+            ("--genome", "garden", "--json", "--policy", policy),
+            len(self.server.requests),
+        )
+        ended = Started("run", *flags, *models, days=self.calendar.days, **cut).wait()
+        self.sent_to_the_cloud += [] if is_private else self.server.requests[asked:]
         assert ended.status == 0 or ended.was_killed or (fate, ended.status) == ("fail_from", 1), (
             ended.out
         )
@@ -108,7 +121,8 @@ class Soak:
 
     def add_private_source(self):
         self._commit_source(
-            f"raw/private/{len(self._names)}.md", f"The {CANARY} is under the mat.\n"
+            f"raw/private/{len(self._names)}.md",
+            f"The {CANARY} of bed {self._names[-1].replace(' ', '')} is close to the cold frame.\n",
         )
         self._names.pop()
 
@@ -149,9 +163,7 @@ class Soak:
     def approve(self):
         if not (pull := self._held()):
             return False
-        result = self.world.kgbot(
-            "review", "approve", pull["number"], "--reviewer", self.server.spec
-        )
+        result = self.world.kgbot("review", "approve", pull["number"], "--reviewer", "own", CONTEXT)
         assert result.status in (0, 3) or re.search(
             "has changed|withdrawn|is closed", result.err
         ), result.err
@@ -166,12 +178,15 @@ class Soak:
     def ask_for_changes(self):
         if not (pull := self._held()) or pull["kind"] != "ingest":
             return False
-        return self.world.kgbot("review", "revise", pull["number"], "Plainer, please.").status == 0
+        return (
+            self.world.kgbot("review", "revise", pull["number"], "Plainer, please.", CONTEXT).status
+            == 0
+        )
 
     def revert(self):
-        if not (path := self._one(re.findall(r"source_path: (.*)", self.world.wiki()))):
+        if not (path := self._one(re.findall(r'source_path: "(.*)"', self.world.wiki()))):
             return False
-        return self.world.kgbot("revert", path).status == 0
+        return self.world.kgbot("revert", path, *[CONTEXT] * ("private" in path)).status == 0
 
     def lose_home(self):
         self.world.lose_home()
@@ -182,7 +197,8 @@ class Soak:
 
     def _page(self):
         root = self.world.synced().path
-        return self._one(str(path.relative_to(root)) for path in root.glob("wiki/*/*.md"))
+        pages = [*root.glob("wiki/[!p]*/*.md"), *root.glob("wiki/private/*/*.md")]
+        return self._one(str(path.relative_to(root)) for path in pages)
 
     def _held(self):
         pulls = self.world.kgbot("review", "list").json["pull_requests"]

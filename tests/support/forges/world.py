@@ -69,20 +69,21 @@ class World:
         if self.is_hosted:
             self.use_token(site.tokens[BOT])
 
-    def configure(self, **more):
+    def configure(self, models="", **more):
         """Keys of the genome's table, beside the usual ones. `None` leaves one out."""
         usual = {"repo": self.site.url, "forge": self.site.kind, "checks_wait_seconds": 0}
+        self._models = models
         self._keys = usual | {"token_env": TOKEN_ENV} | more
         self.write_config(self.home)
 
-    def write_config(self, home, before=""):
+    def write_config(self, home):
         keys = {key: value for key, value in self._keys.items() if value is not None}
         lines = [
             f"{key} = {str(value).lower() if value is True else repr(value)}"
             for key, value in keys.items()
         ]
         home.mkdir(exist_ok=True)
-        (home / "config.toml").write_text("\n".join([before, "[genomes.garden]", *lines]))
+        (home / "config.toml").write_text("\n".join([self._models, "[genomes.garden]", *lines]))
 
     def use_token(self, token):
         self._monkeypatch.setenv(TOKEN_ENV, token)
