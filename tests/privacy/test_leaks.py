@@ -48,7 +48,9 @@ class Stage:
         world.configure(key=f"file:{key_file}", models=local_model(local))
 
     def commit(self, files):
-        head = self.world.commit(files)
+        self.own_up_to(self.world.commit(files))
+
+    def own_up_to(self, head):
         listed = self.world.clone.git("ls-tree", "-r", "-d", "--format=%(objectname)", head)
         self.watch.operators_trees |= set(listed.split())
 
@@ -57,7 +59,6 @@ class Stage:
 
     def leaks(self):
         watch, world = self.watch, self.world
-        watch.finish(world.home)
         watch.look("cloud model", repr(self.cloud.requests))
         watch.look("forge", repr(world.site.pulls()) + repr(world.branches()))
         watch.look_at_objects("git objects", world.synced().path / ".git")
@@ -67,6 +68,7 @@ class Stage:
             watch.look_in("forge", world.site.folder)
             for file in world.site.server.folder.glob("data/gitea.db*"):
                 watch.look("forge", file.read_bytes())
+        watch.finish(world.home)
         return watch.found
 
 
@@ -168,6 +170,7 @@ def test_no_command_leaks(make_stage, monkeypatch, tmp_path):
         watch.kgbot("keys", *command, *clone)
     watch.kgbot("keys", "rotate", *clone)
     world.clone.git("push", "-q", "origin", "main")
+    stage.own_up_to("main")
     assert "does not open" in kgbot("run", CONTEXT, status=1).err
 
     assert set(commands()) <= watch.commands

@@ -17,6 +17,7 @@ class Watch:
     def __init__(self, monkeypatch, temporary: Path):
         self.markers = {word: word.encode() for word in (TEXT, TITLE, NAME, COMMENT)}
         self.found, self.commands, self.operators_trees = set(), set(), set()
+        self._trees = {}
         self._is_on, self._temporary = False, temporary
         temporary.mkdir()
         monkeypatch.setenv("TMPDIR", str(temporary))
@@ -73,11 +74,16 @@ class Watch:
         self._is_on = was_on
         while at < len(data):
             start = data.index(b"\n", at) + 1
-            name, _, size = data[at:start].decode().split()
+            name, kind, size = data[at:start].decode().split()
             at = start + int(size) + 1
-            self.look(place, b"" if name in self.operators_trees else data[start:at])
+            if kind == "tree":
+                self._trees[place, name] = data[start:at]
+            else:
+                self.look(place, data[start:at])
 
     def finish(self, home: Path):
         self.look_in("reports", home / "state")
         self.look_in("caches", home / "cache")
         self.look_in("temporary files", self._temporary)
+        for (place, name), data in self._trees.items():
+            self.look(place, b"" if name in self.operators_trees else data)
