@@ -84,6 +84,49 @@ def test_a_genome_that_exists_can_be_encrypted(genome):
     assert genome.run(CONTEXT).outcomes == ["merged"]
 
 
+def test_init_commits_nothing_that_the_filter_would_miss(vault):
+    vault.write({"raw/Private/a.md": "Old."})
+    vault.git("add", "--all")
+    vault.git("commit", "--no-verify", "-qm", "In the clear")
+    vault.write({"raw/Private/a.md": LOAN})
+    result = vault.kgbot("keys", "init")
+    assert (result.status, stored(vault, "main:raw/Private/a.md")) == (1, b"Old.")
+    assert "stay unencrypted: 1" in result.err
+
+
+def test_a_key_that_encrypts_other_folders_counts_as_the_key(genome):
+    git_crypt(genome.path, "init")
+    genome.commit({".gitattributes": "secrets/** filter=git-crypt", "secrets/a.txt": "Mine."})
+    git_crypt(genome.path, "lock")
+    assert "is locked" in genome.kgbot("keys", "init").err
+
+
+def test_a_file_under_an_unknown_key_stops_an_unlock_before_it_starts(locked, tmp_path):
+    genome, key = locked
+    genome.commit({"raw/private/other.md": Key.generate().encrypt(b"Theirs.")})
+    (tmp_path / "key").write_bytes(key)
+    assert "keys opens: 1" in genome.kgbot("keys", "unlock", "--key", tmp_path / "key").err
+    assert genome.git("status", "--porcelain") == ""
+
+
+def test_a_page_that_was_encrypted_twice_is_not_written_over(vault):
+    vault.write({"wiki/private/index.md": stored(vault, "main:wiki/private/index.md")})
+    vault.git("commit", "--no-verify", "-qam", "Twice")
+    assert "is damaged" in vault.run(CONTEXT).err
+
+
+@pytest.mark.parametrize(("name", "more"), [("tank.md", "More."), ("dull.md", "")])
+def test_a_source_that_moved_into_private_is_noticed_until_it_is_reverted(vault, name, more):
+    vault.commit({"raw/tank.md": TANK})
+    vault.run()
+    (vault.path / "raw/tank.md").unlink()
+    vault.commit({f"raw/private/{name}": TANK + more})
+    assert "still have public pages: 1" in vault.run().out
+    vault.kgbot("revert", "raw/tank.md")
+    assert vault.kgbot("review", "approve", 2).status == 0
+    assert "still have public pages" not in vault.run().out and "litres" not in vault.wiki()
+
+
 def test_a_locked_genome_is_never_given_a_second_key(locked):
     assert "is locked" in locked[0].kgbot("keys", "init").err
 
@@ -225,7 +268,9 @@ def test_the_hook_refuses_a_move_out_of_private_and_allows_one_within(vault):
     assert "leaves private/" in refusal(vault)
     vault.git("mv", "raw/articles/loan.md", "raw/private/a b's ü.md")
     vault.git("add", "--renormalize", ".")
-    vault.commit({"raw/private/empty.md": ""})
+    vault.commit({"raw/private/empty.md": "", "raw/private/two\nlines.md": TANK})
+    vault.git("mv", "raw/private/a b's ü.md", "raw/private/c.md")
+    vault.commit({"raw/public.md": TANK})
 
 
 def test_somebodys_own_hook_is_kept(vault, tmp_path):

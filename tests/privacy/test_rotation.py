@@ -115,3 +115,80 @@ def test_after_a_rotation_by_git_crypt_alone_a_rejection_stands_and_held_work_is
     vault.git("commit", "-qm", "New key")
     assert vault.run(CONTEXT).outcomes == ["merged"]
     assert "200 litres" in vault.wiki() and "notary" not in vault.wiki()
+
+
+def fails(genome, *arguments):
+    with pytest.raises(subprocess.CalledProcessError):
+        genome.git(*arguments)
+
+
+@pytest.fixture
+def laptop(vault, tmp_path):
+    vault.run(CONTEXT)
+    return unlocked_clone(vault.path, key_of(vault), tmp_path / "laptop")
+
+
+@pytest.mark.parametrize("has_own_commit", [False, True])
+def test_another_checkout_recovers_from_pulling_a_rotation(vault, laptop, tmp_path, has_own_commit):
+    if has_own_commit:
+        laptop.commit({"raw/private/tank.md": TANK})
+    vault.commit({"AGENTS.md": "Be brief.", "raw/a.md": "New."})
+    vault.kgbot("keys", "rotate")
+    (key := tmp_path / "new.key").write_bytes(key_of(vault))
+    laptop.write({"notes.md": "Not committed."})
+    fails(laptop, "pull", "--rebase")
+    assert "was rotated" in laptop.kgbot("keys", "status").json["problems"][0]
+    assert laptop.kgbot("keys", "lock").status == 0
+    laptop.git("pull", "--rebase")
+    assert laptop.kgbot("keys", "unlock", "--key", key).json["encrypted_again"] == has_own_commit
+    assert (laptop.wiki(), laptop.git("status", "--porcelain")) == (vault.wiki(), "?? notes.md")
+    fresh = unlocked_clone(laptop.path, key_of(vault), tmp_path / "fresh")
+    assert not has_own_commit or fresh.read("raw/private/tank.md") == TANK
+
+
+def test_an_unlock_that_git_crypt_left_half_done_is_finished(vault, laptop, tmp_path):
+    laptop.commit({"raw/private/tank.md": TANK})
+    vault.kgbot("keys", "rotate")
+    (key := tmp_path / "new.key").write_bytes(key_of(vault))
+    git_crypt(laptop.path, "lock")
+    laptop.git("pull", "--rebase")
+    assert laptop.kgbot("keys", "lock").status == 0
+    with pytest.raises(subprocess.CalledProcessError):
+        git_crypt(laptop.path, "unlock", key)
+    assert "retired key" in laptop.kgbot("keys", "status").json["problems"][0]
+    with pytest.raises(subprocess.CalledProcessError) as refused:
+        laptop.git("commit", "-am", "Whatever that is")
+    assert "encrypted twice" in refused.value.stderr
+    assert laptop.kgbot("keys", "unlock").status == 0
+    assert (laptop.wiki(), laptop.read("raw/private/tank.md")) == (vault.wiki(), TANK)
+
+
+def test_a_rotation_that_the_forge_has_overtaken_is_undone(vault, laptop):
+    laptop.kgbot("keys", "rotate")
+    vault.commit({"raw/private/tank.md": TANK, "raw/a.md": "New."})
+    vault.run(CONTEXT)
+    fails(laptop, "pull", "--rebase")
+    assert "--undo" in laptop.kgbot("keys", "rotate").err
+    assert laptop.kgbot("keys", "rotate", "--undo").status == 0
+    assert (key_of(laptop), laptop.git("status", "--porcelain")) == (key_of(vault), "")
+    laptop.git("pull", "--rebase")
+    assert laptop.kgbot("keys", "rotate", "--undo").status == 2
+    assert (laptop.kgbot("keys", "rotate").status, laptop.wiki()) == (0, vault.wiki())
+    retired = laptop.kgbot("keys", "export", "--text", "--retired", 1).json["key"]
+    assert retired == Key(key_of(vault)).as_text
+
+
+def test_it_waits_for_private_changes_on_a_branch_or_in_a_stash(vault):
+    vault.git("switch", "-qc", "draft")
+    vault.commit({"raw/private/tank.md": TANK})
+    vault.git("switch", "-qc", "public", "main")
+    vault.commit({"raw/tank.md": TANK})
+    vault.git("switch", "-q", "main")
+    assert "draft has changes" in vault.kgbot("keys", "rotate").err
+    vault.git("branch", "-D", "draft")
+    for path in (SOURCE, "raw/private/untracked.md"):
+        vault.write({path: "Put aside."})
+        vault.git("stash", "-u")
+        assert "stash@{0} has changes" in vault.kgbot("keys", "rotate").err
+        vault.git("stash", "drop")
+    assert vault.kgbot("keys", "rotate").status == 0

@@ -13,6 +13,7 @@ from kgbot.errors import UsageError
 if TYPE_CHECKING:
     from kgbot.config.home import Home
     from kgbot.config.schema import Config
+    from kgbot.jobs.checkout import Checkout
 
 BACK_UP = """\
 Back the key up now. Without it, nobody can read the private files again.
@@ -30,8 +31,7 @@ def init(
     with command(as_json, debug):
         from kgbot.jobs import keys
 
-        config, home = _settings()
-        checkout = keys.checkout_named(genome, config, home)
+        checkout, (config, home) = _checkout(genome), _settings()
         plain, hook = keys.encrypt(checkout, config, home)
         history = f"Files that were committed unencrypted: {plain}. The history still has those."
         lines = ["Files under private/ are encrypted from now on.", history * bool(plain), hook]
@@ -55,7 +55,7 @@ def status(
             f"Private files: {seen.encrypted_files} encrypted, {seen.unencrypted_files} not",
         ]
         if seen.encrypted and seen.checkout != "none":
-            missing = "missing; `kgbot keys unlock` installs it"
+            missing = "missing; `kgbot keys lock` or `unlock` installs it"
             lines.append(f"Pre-commit hook: {'installed' if seen.hook else missing}")
         emit(asdict(seen), "\n".join([*lines, *seen.problems]))
         raise typer.Exit(1 if seen.problems else 0)
@@ -66,6 +66,9 @@ def export(
     file: Annotated[Path | None, typer.Argument(help="A new file outside the genome.")] = None,
     genome: flags.Genome = ".",
     text: Annotated[bool, typer.Option("--text", help="Print it in base64 instead.")] = False,
+    retired: Annotated[
+        int, typer.Option(min=0, metavar="N", help="The key of N rotations ago, for old commits.")
+    ] = 0,
     as_json: flags.Json = False,
     debug: flags.Debug = False,
 ) -> None:
@@ -77,7 +80,7 @@ def export(
         if text == (file is not None):
             raise UsageError("Give either a file for the key, or --text to print it.")
         target = expanded(file).absolute() if file else None
-        key = keys.export(keys.checkout_named(genome, *_settings()), target)
+        key = keys.export(_checkout(genome), target, retired, _settings()[1])
         if target:
             emit({"file": str(target)}, f"The key is in {target}. Keep a copy off this machine.")
         else:
@@ -89,19 +92,20 @@ def unlock(
     genome: flags.Genome = ".",
     key: Annotated[
         str | None,
-        typer.Option(help="file:PATH, bitwarden:NOTE, command:… or credential:NAME."),
+        typer.Option(help="A file, bitwarden:NOTE, command:… or credential:NAME."),
     ] = None,
     as_json: flags.Json = False,
     debug: flags.Debug = False,
 ) -> None:
     """Decrypt a checkout's private files, for you to read and edit. A run does not need this."""
     with command(as_json, debug):
-        from kgbot.jobs import keys
+        from kgbot.jobs import locking
 
-        config, home = _settings()
-        hook = keys.unlock(keys.checkout_named(genome, config, home), key, home)
+        stale, hook = locking.unlock(_checkout(genome), key, _settings()[1])
+        mended = f"Files that were under a retired key: {stale}. Push the commit that mends them."
         kept = "The key and the plaintext are on this disk until `kgbot keys lock`."
-        emit({"checkout": "unlocked"}, f"The checkout is unlocked. {kept}\n{hook}")
+        lines = f"The checkout is unlocked. {kept}", mended * bool(stale), hook
+        emit({"checkout": "unlocked", "encrypted_again": stale}, "\n".join(filter(None, lines)))
 
 
 @app.command()
@@ -113,10 +117,9 @@ def lock(
 ) -> None:
     """Put ciphertext back in a checkout, and delete its copy of the key."""
     with command(as_json, debug):
-        from kgbot.jobs import keys
+        from kgbot.jobs import locking
 
-        config, home = _settings()
-        left = keys.lock(keys.checkout_named(genome, config, home), home, force=force)
+        left = locking.lock(_checkout(genome), _settings()[1], force=force)
         more = f" Private files that were never committed, and stay readable: {left}."
         emit(
             {"checkout": "locked", "untracked": left}, f"The checkout is locked.{more * bool(left)}"
@@ -125,25 +128,38 @@ def lock(
 
 @app.command()
 def rotate(
-    genome: flags.Genome = ".", as_json: flags.Json = False, debug: flags.Debug = False
+    genome: flags.Genome = ".",
+    undo: Annotated[bool, typer.Option("--undo", help="Take back one that is not pushed.")] = False,
+    as_json: flags.Json = False,
+    debug: flags.Debug = False,
 ) -> None:
     """Encrypt everything with a new key, in one commit. Run it again if it was cut short."""
     with command(as_json, debug):
-        from kgbot.jobs import keys, rotating
+        from kgbot.jobs import rotating
 
-        config, home = _settings()
-        done = rotating.rotate(keys.checkout_named(genome, config, home), home)
+        checkout, home = _checkout(genome), _settings()[1]
+        if undo:
+            rotating.undo(checkout, home)
+            emit({"commit": checkout.head}, "The rotation is undone, and the old key is back.")
+            return
+        done = rotating.rotate(checkout, home)
         gpg = f"GPG users who need `git-crypt add-gpg-user` again: {done.gpg_users}."
         history = "The history stays readable with the old key, by anyone who has both."
         lines = [
             f"Commit {done.commit[:10]} has {done.files} files under the new key, each read back.",
-            history,
+            f"{history} This checkout cannot open it; `keys export --retired 1` gives that key.",
             BACK_UP,
-            "Then push, and give the new key to each machine that runs kgbot. In any other "
+            "Then push at once, and give the new key to each machine that runs kgbot. In any other "
             "checkout, lock, pull, and unlock with the new key.",
             gpg * bool(done.gpg_users),
         ]
         emit(asdict(done) | {"notes": [history]}, "\n".join(lines))
+
+
+def _checkout(name: str) -> "Checkout":
+    from kgbot.jobs.checkout import checkout_named
+
+    return checkout_named(name, *_settings())
 
 
 def _settings() -> "tuple[Config, Home]":

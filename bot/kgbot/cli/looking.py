@@ -55,6 +55,7 @@ def status(
 ) -> None:
     """Show what waits for you: open pull requests, and sources that keep failing."""
     with command(as_json, debug), sides(genome, private_context) as workspaces:
+        from kgbot.jobs.misfiled import misfiled_note
         from kgbot.jobs.pending import Standing, survey
 
         candidates, workspace = (
@@ -72,7 +73,7 @@ def status(
         lines = [
             f"{workspace.genome.name}: {where}, branch {base}",
             "Sources: " + (", ".join(f"{n} {state}" for state, n in counts.items() if n) or "none"),
-            *filter(None, [_unread(workspaces)]),
+            *filter(None, [_unread(workspaces), misfiled_note(workspaces[0])]),
             *(["", "Open pull requests:"] if pulls else []),
             *(line for pull in pulls for line in pull_lines(workspace, pull)),
             *(["", "Sources that keep failing:"] if parked else []),

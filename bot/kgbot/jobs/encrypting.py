@@ -37,6 +37,14 @@ def set_up(git: Git, home: Home, frontmatter: Callable[[str, str], str]) -> dict
     return {ATTRIBUTES: rules, **files}
 
 
+def covered(git: Git, paths: list[str]) -> list[str]:
+    """Those that git would encrypt, by the attributes as they are saved."""
+    listed = b"".join(path.encode() + b"\0" for path in paths)
+    fields = git.run("check-attr", "-z", "--stdin", "filter", stdin=listed).decode().split("\0")
+    answers = zip(fields[0::3], fields[2::3], strict=False)
+    return [path for path, name in answers if name == gitcrypt.FILTER]
+
+
 def install_hook(git: Git) -> str:
     """Never in place of somebody's own. Gives what is left for them to do."""
     hook, text = _hook_file(git), shipped(_HOOK).read_text(encoding="utf-8")

@@ -1,46 +1,28 @@
-"""The operator's work on a genome's key: setting up, looking, exporting, unlocking and locking."""
+"""The operator's work on a genome's key: setting it up, looking at it and exporting it."""
 
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 from kgbot.config.home import Home
-from kgbot.config.schema import Config, GenomeConfig
+from kgbot.config.schema import Config
 from kgbot.errors import KgbotError, UsageError
 from kgbot.forges.checkouts import uncommitted
 from kgbot.jobs import encrypting
-from kgbot.jobs.genome import base_commit, commit_of, open_genome
+from kgbot.jobs.checkout import FOR_GPG, ROTATED_ELSEWHERE, Checkout, encrypted_files, is_bare
+from kgbot.jobs.genome import base_commit, open_genome
 from kgbot.jobs.init import commit_files, frontmatter_for, write_files
 from kgbot.jobs.locating import locate
-from kgbot.jobs.private_context import find_key, is_encrypted, require_encrypted
+from kgbot.jobs.locking import UNOPENED
+from kgbot.jobs.private_context import find_key, is_encrypted
 from kgbot.jobs.scratch import scratch_clone
 from kgbot.store import gitcrypt
-from kgbot.store.checkout_keys import CheckoutKeys, write_key
-from kgbot.store.git import Git
-from kgbot.store.key_sources import FORMS, fetch_key
+from kgbot.store.checkout_keys import ORIGIN, CheckoutKeys, write_key
 from kgbot.store.keyring import Keyring
 from kgbot.store.objects import Blob, Clone
 from kgbot.wiki.ciphertext import is_ciphertext
 from kgbot.wiki.layout import GENOME
 from kgbot.wiki.sensitivity import is_private
-
-
-@dataclass(frozen=True)
-class Checkout:
-    git: Git
-    entry: GenomeConfig
-
-    @property
-    def keys(self) -> CheckoutKeys:
-        return CheckoutKeys(self.git)
-
-    @property
-    def head(self) -> str:
-        return commit_of(self.git, "HEAD", "The checkout's")
-
-    def require_clean(self) -> None:
-        if self.git.run("status", "--porcelain", "--untracked-files=no", "--ignore-submodules"):
-            raise UsageError(f"{self.git.directory} has uncommitted changes. Commit them first.")
 
 
 @dataclass(frozen=True)
@@ -56,20 +38,12 @@ class KeyStatus:
     problems: tuple[str, ...]
 
 
-def checkout_named(name: str, config: Config, home: Home) -> Checkout:
-    where = locate(name, config, home)
-    if where.folder is None or _is_bare(where.folder):
-        raise UsageError("This needs a checkout. Clone the genome, and run it in the clone.")
-    gitcrypt.program()
-    return Checkout(where.folder, where.registered)
-
-
 def status(name: str, config: Config, home: Home) -> KeyStatus:
     """Of the checkout's last commit if there is one, else of the base. It names no file."""
     where = locate(name, config, home)
-    folder = None if where.folder is None or _is_bare(where.folder) else where.folder
+    folder = None if where.folder is None or is_bare(where.folder) else where.folder
     genome = open_genome(name, config, home, at="HEAD" if folder else None)
-    keys, problems, origin = folder and CheckoutKeys(folder), [], ""
+    keys, problems, origin = folder and CheckoutKeys(folder), list[str](), ""
     is_unlocked = bool(keys and keys.file.exists())
     with scratch_clone(genome.git, home) as clone:
         tip = base_commit(genome)
@@ -78,8 +52,8 @@ def status(name: str, config: Config, home: Home) -> KeyStatus:
         if encrypted and (is_unlocked or where.registered.key):
             try:
                 key, found = find_key(where.registered, folder, home)
-                Keyring.fitting(key, found, clone, tip)
-                origin = found
+                keyring, origin = Keyring.fitting(key, found, clone, tip), found
+                problems += _unopened(keyring.stragglers(encrypted_files(clone, tip)))
             except KgbotError as error:
                 problems.append(str(error))
     if not all(sealed):
@@ -90,10 +64,23 @@ def status(name: str, config: Config, home: Home) -> KeyStatus:
         )
     if keys and is_unlocked and keys.unsaved_mark.exists():
         problems.append("The key has not been backed up. Run `kgbot keys export FILE`.")
+    if folder and is_unlocked and Checkout(folder, where.registered).is_rotated_elsewhere:
+        problems.append(ROTATED_ELSEWHERE)
     hook = bool(folder and encrypting.has_hook(folder))
     state = "unlocked" if is_unlocked else "locked" if folder else "none"
     counts = sealed.count(True), sealed.count(False)
     return KeyStatus(encrypted, state, origin, *counts, hook, tuple(problems))
+
+
+def _unopened(stragglers: Mapping[str, bytes | None]) -> Iterator[str]:
+    lost = sum(plain is None for plain in stragglers.values())
+    if lost:
+        yield UNOPENED.format(lost)
+    if retired := len(stragglers) - lost:
+        yield (
+            f"Files under a retired key, on which `git-crypt unlock` fails: {retired}. "
+            "`kgbot keys unlock` encrypts them again."
+        )
 
 
 def encrypt(checkout: Checkout, config: Config, home: Home) -> tuple[int, str]:
@@ -102,8 +89,11 @@ def encrypt(checkout: Checkout, config: Config, home: Home) -> tuple[int, str]:
     with scratch_clone(git, home) as clone:
         files = _private_files(clone, checkout.head)
         plain = [path for path, blob in files.items() if not _is_sealed(clone, blob)]
-        has_key = is_encrypted(clone, checkout.head, GENOME) or any(
-            blob.size and path not in plain for path, blob in files.items()
+        has_key = (
+            is_encrypted(clone, checkout.head, GENOME)
+            or any(blob.size and path not in plain for path, blob in files.items())
+            or encrypted_files(clone, checkout.head)
+            or (git.directory / FOR_GPG).exists()
         )
     if has_key:
         checkout.keys.required()
@@ -112,13 +102,27 @@ def encrypt(checkout: Checkout, config: Config, home: Home) -> tuple[int, str]:
     name = open_genome(str(git.directory), config, home, at="HEAD").name
     made = encrypting.set_up(git, home, frontmatter_for(name, private=True))
     write_files(git.directory, made)
-    commit_files(git, [*made, *plain], "Encrypt the private directories")
-    return len(plain), encrypting.install_hook(git)
+    covered = encrypting.covered(git, plain)
+    commit_files(git, [*made, *covered], "Encrypt the private directories")
+    hook = encrypting.install_hook(git)
+    if left := len(plain) - len(covered):
+        raise KgbotError(
+            f"Private files that git-crypt's filter does not cover, and that stay unencrypted: "
+            f"{left}. Spell the folder private/, remove any .gitattributes that turns the filter "
+            "off, and run this again."
+        )
+    return len(plain), hook
 
 
-def export(checkout: Checkout, file: Path | None) -> gitcrypt.Key:
-    """Without a file, the caller shows it."""
+def export(checkout: Checkout, file: Path | None, retired: int, home: Home) -> gitcrypt.Key:
+    """Without a file, the caller shows it. `retired` counts rotations back."""
     key = checkout.keys.required()
+    if retired:
+        with scratch_clone(checkout.git, home) as clone:
+            earlier = Keyring.fitting(key, ORIGIN, clone, checkout.head).retired
+        if retired > len(earlier):
+            raise UsageError(f"This genome's key has been rotated {len(earlier)} times.")
+        key = earlier[retired - 1]
     if file is not None:
         if file.resolve().is_relative_to(checkout.git.directory.resolve()):
             raise UsageError("That is inside the genome, where it could be committed. Go outside.")
@@ -127,53 +131,9 @@ def export(checkout: Checkout, file: Path | None) -> gitcrypt.Key:
         if file.exists() and file.read_bytes() != key.data:
             raise UsageError(f"{file} exists, and may be an earlier key. Give a new file.")
         write_key(file, key)
-    checkout.keys.unsaved_mark.unlink(missing_ok=True)
+    if not retired:
+        checkout.keys.unsaved_mark.unlink(missing_ok=True)
     return key
-
-
-def unlock(checkout: Checkout, source: str | None, home: Home) -> str:
-    """The key is tried first, since git-crypt would install a wrong one and then fail."""
-    git, present = checkout.git, checkout.keys.current()
-    if source:
-        key, origin = fetch_key(source, Path.cwd())
-    elif present or checkout.entry.key:
-        key, origin = find_key(checkout.entry, git, home)
-    else:
-        raise UsageError(f"Say where the key is: pass --key with {FORMS}.")
-    with scratch_clone(git, home) as clone:
-        require_encrypted(clone, checkout.head, GENOME, git.directory.name)
-        Keyring.fitting(key, origin, clone, checkout.head)
-    if present != key:
-        if present:
-            raise UsageError("The checkout is unlocked with another key. Run `kgbot keys lock`.")
-        checkout.require_clean()
-        key.unlock(git.directory)
-    return encrypting.install_hook(git)
-
-
-def lock(checkout: Checkout, home: Home, *, force: bool) -> int:
-    """Gives how many private files git does not track, which therefore stay readable."""
-    keys = checkout.keys
-    if key := keys.current():
-        if keys.unsaved_mark.exists() and not (force or _is_kept(key, checkout.entry, home)):
-            raise UsageError(
-                "Locking deletes the checkout's key, and kgbot knows of no other copy. Run "
-                "`kgbot keys export FILE` first, or pass --force if you have one."
-            )
-        checkout.require_clean()
-        gitcrypt.in_checkout(checkout.git.directory, "lock")
-        keys.unsaved_mark.unlink(missing_ok=True)
-    return sum(map(is_private, uncommitted(checkout.git, ".")))
-
-
-def _is_kept(key: gitcrypt.Key, entry: GenomeConfig, home: Home) -> bool:
-    with suppress(KgbotError):
-        return bool(entry.key) and find_key(entry, None, home)[0] == key
-    return False
-
-
-def _is_bare(git: Git) -> bool:
-    return git.text("rev-parse", "--is-bare-repository") == "true"
 
 
 def _private_files(clone: Clone, commit: str) -> dict[str, Blob]:

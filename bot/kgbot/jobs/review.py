@@ -195,7 +195,9 @@ def _require_open(pull: PullRequest) -> PullRequest:
 
 def _require_key(workspace: Workspace, pull: PullRequest) -> PullRequest:
     if pull.proposal.is_private and not workspace.genome.keyring:
-        raise UsageError(f"Pull request {pull.number} is private. Add --private-context.")
+        raise UsageError(
+            f"Pull request {pull.number} is private. Add --private-context, and --genome with it."
+        )
     return pull
 
 

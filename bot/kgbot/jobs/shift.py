@@ -14,6 +14,7 @@ from kgbot.jobs.crew import Crew
 from kgbot.jobs.genome import is_marked_private
 from kgbot.jobs.ingest import ingest
 from kgbot.jobs.landing import Landing
+from kgbot.jobs.misfiled import misfiled_note
 from kgbot.jobs.outcomes import conflict_report, held_as_conflict, source_report
 from kgbot.jobs.pending import Candidate, Standing, source_named, survey, uncommitted_sources
 from kgbot.jobs.plan import Options
@@ -115,6 +116,7 @@ class Shift:
                 f"Sources with uncommitted changes: {len(paths)}{names}. "
                 "A run sees only what is committed."
             )
+        self.results.notes.append(misfiled_note(self.crew.workspace))
         if self.crew.writer.access and not self.crew.reviewer.judges_wording:
             warning = (
                 "The rules reviewer passes only quotations, so the writer's own sentences are "
@@ -221,7 +223,7 @@ class Shift:
         return replace(report, usage=usage, seconds=round(time.monotonic() - clock, 2))
 
     def _record(self, report: SourceReport) -> None:
-        see = "kgbot pending" + " --private-context" * self._genome.layout.is_private
+        see = "kgbot pending" + " -g . --private-context" * self._genome.layout.is_private
         report = self.results.add(report.redacted(see) if self.is_private else report)
         self.progress.finish(report)
         log.info(report.outcome.value, source=report.path, reason=report.reason)

@@ -6,6 +6,7 @@ encrypted with the new one, and nothing that they encrypted is ever out of reach
 
 import base64
 import binascii
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Self
 
@@ -52,6 +53,11 @@ class Keyring:
     def decrypt(self, stored: bytes) -> bytes | None:
         opened = (key.decrypt(stored) for key in (self.key, *self.retired))
         return next((plain for plain in opened if plain is not None), None)
+
+    def stragglers(self, files: Mapping[str, bytes]) -> dict[str, bytes | None]:
+        """Those that the present key does not open, with their text if a retired one does."""
+        stale = (path for path, stored in files.items() if self.key.decrypt(stored) is None)
+        return {path: self.decrypt(files[path]) for path in stale}
 
     def handed_to(self, successor: Key) -> bytes:
         """What `RETIRED` holds once that key has taken over."""

@@ -67,7 +67,7 @@ class PrivateCommits(Commits):
     def _decoded(self, path: str, data: bytes) -> str | None:
         if not (is_private(path) and has_header(data)):
             return super()._decoded(path, data)
-        if (plain := self._keyring.decrypt(data)) is None:
+        if (plain := self._keyring.decrypt(data)) is None or has_header(plain):
             # Going on without it could put a new page, index or log in its place.
             raise UnopenedPage
         return decode(plain)
