@@ -30,7 +30,28 @@ class ModelUnavailable(KgbotError):
     is_publishable = True
 
 
+class Busy(KgbotError):
+    """Another kgbot on this machine is at work on the genome, so nothing was started."""
+
+    is_publishable = True
+
+
 class ForgeUnavailable(KgbotError):
     """The forge is down or refuses the token. The message names no file and no branch."""
 
     is_publishable = True
+
+
+def explain(error: BaseException) -> str:
+    """An unexpected exception's own message could hold anything, so it is left out."""
+    match error:
+        case KgbotError():
+            return str(error)
+        case KeyboardInterrupt():
+            return "Interrupted."
+        case OSError(filename=str() as name):
+            return f"{name}: {error.strerror}."
+        case OSError():
+            return f"{error.strerror or type(error).__name__}."
+        case _:
+            return f"An internal error ({type(error).__name__}). Run with --debug, and report it."

@@ -20,6 +20,7 @@ from tests.support.genome import PUMP, SHED, TANK
 from tests.support.leaks import COMMENT, HEADING, NAME, TEXT, TITLE, Watch
 from tests.support.private import CONTEXT, key_of, local_model
 from tests.support.scripted import Raw, ScriptedServer, block, page, pages
+from tests.support.timers import MYSELF, Machine
 from tests.support.writers import quoting
 
 pytestmark = pytest.mark.slow
@@ -160,6 +161,12 @@ def test_no_command_leaks(make_stage, monkeypatch, tmp_path):
     watch.kgbot("extract", world.clone.path / "raw/tank.md")
     watch.kgbot("demo", tmp_path / "demo")
     watch.kgbot("init", tmp_path / "other", "--encrypt")
+    with monkeypatch.context() as patch:
+        Machine.create(tmp_path / "machine", patch)
+        kgbot("schedule", "install", CONTEXT, *MYSELF)
+        watch.look_in("units", tmp_path / "machine")
+        watch.kgbot("schedule", "show")
+        kgbot("schedule", "remove")
     for command in (
         ("export", tmp_path / "backup"),
         ("status",),

@@ -72,6 +72,8 @@ class Reviewer:
         self._random = random or SystemRandom()
         self._examined: Verdict | None = None
         """The last verdict, if the model passed the exam on the way to it."""
+        self.so_far: Verdict | None = None
+        """As of the last batch, for a review that is cut short. `review` must complete it."""
 
     @property
     def judges_wording(self) -> bool:
@@ -189,6 +191,7 @@ class Reviewer:
             )
             if verdict.void:
                 break
+            self.so_far = verdict
         return verdict
 
     def _batches(self, waiting: _Exhibits, examined: bool) -> Iterator[tuple[_Exhibits, Recipe]]:

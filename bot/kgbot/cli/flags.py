@@ -5,9 +5,13 @@ from typing import Annotated
 from typer import BadParameter, Context, Option
 
 
+def is_given(context: Context, option: str) -> bool:
+    source = context.get_parameter_source(option)
+    return bool(source and source.name == "COMMANDLINE")
+
+
 def _for_a_named_genome(context: Context, wanted: bool) -> bool:
-    source = context.get_parameter_source("genome")
-    if wanted and not (source and source.name == "COMMANDLINE"):
+    if wanted and not is_given(context, "genome"):
         raise BadParameter("It is for one genome, which --genome must name. For this one, use -g .")
     return wanted
 

@@ -8,11 +8,10 @@ import typer
 
 from kgbot.cli import flags
 from kgbot.cli.output import command, emit
+from kgbot.cli.pulls import settings
 from kgbot.errors import UsageError
 
 if TYPE_CHECKING:
-    from kgbot.config.home import Home
-    from kgbot.config.schema import Config
     from kgbot.jobs.checkout import Checkout
 
 BACK_UP = """\
@@ -31,7 +30,7 @@ def init(
     with command(as_json, debug):
         from kgbot.jobs import keys
 
-        checkout, (config, home) = _checkout(genome), _settings()
+        checkout, (config, home) = _checkout(genome), settings()
         plain, hook = keys.encrypt(checkout, config, home)
         history = f"Files that were committed unencrypted: {plain}. The history still has those."
         lines = ["Files under private/ are encrypted from now on.", history * bool(plain), hook]
@@ -47,7 +46,7 @@ def status(
     with command(as_json, debug):
         from kgbot.jobs import keys
 
-        seen = keys.status(genome, *_settings())
+        seen = keys.status(genome, *settings())
         lines = [
             f"Encryption: {'on' if seen.encrypted else 'off; `kgbot keys init` turns it on'}",
             f"Checkout: {seen.checkout if seen.encrypted else 'has nothing to unlock'}",
@@ -80,7 +79,7 @@ def export(
         if text == (file is not None):
             raise UsageError("Give either a file for the key, or --text to print it.")
         target = expanded(file).absolute() if file else None
-        key = keys.export(_checkout(genome), target, retired, _settings()[1])
+        key = keys.export(_checkout(genome), target, retired, settings()[1])
         if target:
             emit({"file": str(target)}, f"The key is in {target}. Keep a copy off this machine.")
         else:
@@ -101,7 +100,7 @@ def unlock(
     with command(as_json, debug):
         from kgbot.jobs import locking
 
-        stale, hook = locking.unlock(_checkout(genome), key, _settings()[1])
+        stale, hook = locking.unlock(_checkout(genome), key, settings()[1])
         mended = f"Files that were under a retired key: {stale}. Push the commit that mends them."
         kept = "The key and the plaintext are on this disk until `kgbot keys lock`."
         lines = f"The checkout is unlocked. {kept}", mended * bool(stale), hook
@@ -119,7 +118,7 @@ def lock(
     with command(as_json, debug):
         from kgbot.jobs import locking
 
-        left = locking.lock(_checkout(genome), _settings()[1], force=force)
+        left = locking.lock(_checkout(genome), settings()[1], force=force)
         more = f" Private files that were never committed, and stay readable: {left}."
         emit(
             {"checkout": "locked", "untracked": left}, f"The checkout is locked.{more * bool(left)}"
@@ -137,7 +136,7 @@ def rotate(
     with command(as_json, debug):
         from kgbot.jobs import rotating
 
-        checkout, home = _checkout(genome), _settings()[1]
+        checkout, home = _checkout(genome), settings()[1]
         if undo:
             rotating.undo(checkout, home)
             emit({"commit": checkout.head}, "The rotation is undone, and the old key is back.")
@@ -159,12 +158,4 @@ def rotate(
 def _checkout(name: str) -> "Checkout":
     from kgbot.jobs.checkout import checkout_named
 
-    return checkout_named(name, *_settings())
-
-
-def _settings() -> "tuple[Config, Home]":
-    from kgbot.config.home import Home
-    from kgbot.config.load import load_config
-
-    home = Home.locate()
-    return load_config(home), home
+    return checkout_named(name, *settings())

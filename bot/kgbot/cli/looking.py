@@ -2,13 +2,13 @@
 
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from kgbot.cli import flags
-from kgbot.cli.output import command, emit, emit_marked
-from kgbot.cli.pulls import pull_json, pull_lines, sides
+from kgbot.cli.output import command, emit, emit_marked, warn
+from kgbot.cli.pulls import pull_json, pull_lines, settings, sides
 
 if TYPE_CHECKING:
     from kgbot.jobs.workspace import Workspace
@@ -53,7 +53,7 @@ def status(
     as_json: flags.Json = False,
     debug: flags.Debug = False,
 ) -> None:
-    """Show what waits for you: open pull requests, and sources that keep failing."""
+    """Show the last and the next run, the month's spending, and what waits for you."""
     with command(as_json, debug), sides(genome, private_context) as workspaces:
         from kgbot.jobs.misfiled import misfiled_note
         from kgbot.jobs.pending import Standing, survey
@@ -70,18 +70,42 @@ def status(
         ]
         counts = {str(state): sum(c.standing is state for c in candidates) for state in Standing}
         where, base = workspace.genome.repository.name, workspace.genome.base
+        about_runs, runs = _runs(workspace)
         lines = [
             f"{workspace.genome.name}: {where}, branch {base}",
             "Sources: " + (", ".join(f"{n} {state}" for state, n in counts.items() if n) or "none"),
             *filter(None, [_unread(workspaces), misfiled_note(workspaces[0])]),
+            *runs,
             *(["", "Open pull requests:"] if pulls else []),
             *(line for pull in pulls for line in pull_lines(workspace, pull)),
             *(["", "Sources that keep failing:"] if parked else []),
             *(f"{row['path']}\n    {row['reason']}" for row in parked),
         ]
         document = {"repo": where, "base": base, "sources": counts, "parked": parked}
+        document |= about_runs
         document["pull_requests"] = [pull_json(workspace, pull) for pull in pulls]
         emit_marked(document, "\n".join(lines), private_context)
+
+
+def _runs(workspace: "Workspace") -> "tuple[dict[str, Any], list[str]]":
+    from kgbot.cli.summary import one_line
+    from kgbot.jobs.filing import note_backlog
+    from kgbot.jobs.meter import spent_this_month
+    from kgbot.jobs.schedule import next_run
+    from kgbot.reports.history import History
+
+    (config, home), label = settings(), workspace.genome.label
+    warn(note_backlog(workspace, config, home))
+    last, due = History(home.state).latest(label), next_run(label)
+    month = spent_this_month(workspace.state.ref)
+    document = {"last_run": last and last.as_json(), "next_run": due and due.isoformat()}
+    return document | {"month": asdict(month)}, [
+        f"Last run here: {one_line(last) if last else 'none'}",
+        *([f"    {last.error}"] if last and last.error else []),
+        f"Next run: {due:%a %Y-%m-%d %H:%M}" if due else "Next run: no timer is installed",
+        f"This month: {month.sources} sources, {month.tokens:,} tokens, ${month.dollars:,.2f} "
+        f"at known prices, {month.minutes:,.0f} minutes",
+    ]
 
 
 def _unread(workspaces: "list[Workspace]") -> str:

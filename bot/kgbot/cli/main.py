@@ -7,7 +7,17 @@ from typing import Annotated
 import typer
 
 from kgbot import __version__
-from kgbot.cli import evaluating, gating, keys, looking, making, reviewing, running
+from kgbot.cli import (
+    evaluating,
+    gating,
+    keys,
+    looking,
+    making,
+    reporting,
+    reviewing,
+    running,
+    scheduling,
+)
 from kgbot.cli.output import emit, switches
 
 app = typer.Typer(
@@ -22,12 +32,15 @@ app.command()(making.demo)
 app.command()(making.init)
 app.command()(looking.pending)
 app.command()(looking.status)
+app.command()(reporting.report)
+app.command()(reporting.serve)
 app.command()(running.run)
 app.command()(running.trial)
 app.command()(gating.gate)
 app.add_typer(reviewing.app, name="review")
 app.command()(reviewing.revert)
 app.add_typer(keys.app, name="keys")
+app.add_typer(scheduling.app, name="schedule")
 evaluating.app.command("gate")(gating.evaluate)
 app.add_typer(evaluating.app, name="eval")
 app.command()(looking.extract)

@@ -64,6 +64,7 @@ def demo(
         from kgbot.cli.summary import progress_display, summary
         from kgbot.config.home import Home, expanded
         from kgbot.jobs import demo as job
+        from kgbot.jobs.rounds import save
         from kgbot.reports.report import Outcome
 
         home, folder = Home.locate(), expanded(path).resolve() if path else job.free_folder()
@@ -76,4 +77,4 @@ def demo(
         for pull in filter(None, held):
             lines.append(f"  kgbot review show {pull.number} --genome {shlex.quote(str(folder))}")
             lines.append("      The held pull request: why it waits, and its diff.")
-        conclude(report, home, {"path": str(folder)}, "\n".join([*lines, ""]))
+        conclude(save(report, home), {"path": str(folder)}, "\n".join([*lines, ""]))

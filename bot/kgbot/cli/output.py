@@ -4,13 +4,13 @@ import json
 import re
 import sys
 import traceback
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 
 import typer
 
-from kgbot.errors import KgbotError
+from kgbot.errors import KgbotError, explain
 
 SCHEMA = 1
 PRIVATE_HEADING = "[PRIVATE DATA INCLUDED]"
@@ -32,7 +32,7 @@ switches = _Switches()
 @contextmanager
 def command(as_json: bool, debug: bool) -> Iterator[None]:
     """Turns whatever goes wrong into one message and an exit status."""
-    from kgbot.reports.logs import are_details_withheld, configure_logs
+    from kgbot.reports.logs import configure_logs
 
     switches.as_json |= as_json
     switches.debug |= debug
@@ -42,15 +42,21 @@ def command(as_json: bool, debug: bool) -> Iterator[None]:
     except (typer.Exit, BrokenPipeError):
         raise
     except (Exception, KeyboardInterrupt) as error:
-        if switches.debug and are_details_withheld():
-            frames = "".join(traceback.format_tb(error.__traceback__))
-            print(f"Traceback:\n{frames}{type(error).__name__}", file=sys.stderr)
-        elif switches.debug:
-            traceback.print_exc()
-        message = _explain(error)
-        print(printable(f"kgbot: {message}"), file=sys.stderr)
+        show_traceback(error)
+        message = explain(error)
+        warn([message])
         emit({"status": "failed", "error": message}, "")
         raise typer.Exit(error.exit_status if isinstance(error, KgbotError) else 1) from None
+
+
+def show_traceback(error: BaseException) -> None:
+    from kgbot.reports.logs import are_details_withheld
+
+    if switches.debug and are_details_withheld():
+        frames = "".join(traceback.format_tb(error.__traceback__))
+        print(f"Traceback:\n{frames}{type(error).__name__}", file=sys.stderr)
+    elif switches.debug:
+        traceback.print_exception(error)
 
 
 def emit(document: Mapping[str, object], text: str) -> None:
@@ -59,6 +65,11 @@ def emit(document: Mapping[str, object], text: str) -> None:
         print(json.dumps({"schema": SCHEMA, **document}, indent=2))
     elif text:
         print(printable(text.rstrip("\n")))
+
+
+def warn(problems: Iterable[str]) -> None:
+    for problem in problems:
+        print(printable(f"kgbot: {problem}"), file=sys.stderr)
 
 
 def emit_marked(document: Mapping[str, object], text: str, is_private: bool) -> None:
@@ -71,20 +82,6 @@ def printable(text: str) -> str:
     """Text from a source must neither steer the terminal nor fail to encode for it."""
     encoding = sys.stdout.encoding or "utf-8"
     return _CONTROL.sub("", text).encode(encoding, errors="replace").decode(encoding)
-
-
-def _explain(error: BaseException) -> str:
-    match error:
-        case KgbotError():
-            return str(error)
-        case KeyboardInterrupt():
-            return "Interrupted."
-        case OSError(filename=str() as name):
-            return f"{name}: {error.strerror}."
-        case OSError():
-            return f"{error.strerror or type(error).__name__}."
-        case _:
-            return f"An internal error ({type(error).__name__}). Run with --debug, and report it."
 
 
 @contextmanager

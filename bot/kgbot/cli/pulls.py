@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from kgbot.config.home import Home
+    from kgbot.config.schema import Config
     from kgbot.forges.pulls import PullRequest
     from kgbot.jobs.genome import Genome
     from kgbot.jobs.workspace import Workspace
@@ -37,13 +38,19 @@ def opened_for(
         yield workspace
 
 
-def _genome(name: str, to_write: bool) -> "tuple[Genome, Home]":
+def settings() -> "tuple[Config, Home]":
     from kgbot.config.home import Home
     from kgbot.config.load import load_config
-    from kgbot.jobs.genome import open_genome
 
     home = Home.locate()
-    return open_genome(name, load_config(home), home, to_write=to_write), home
+    return load_config(home), home
+
+
+def _genome(name: str, to_write: bool) -> "tuple[Genome, Home]":
+    from kgbot.jobs.genome import open_genome
+
+    config, home = settings()
+    return open_genome(name, config, home, to_write=to_write), home
 
 
 def pull_json(workspace: "Workspace", pull: "PullRequest") -> dict[str, object]:

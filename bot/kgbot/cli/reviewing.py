@@ -1,16 +1,14 @@
 """The commands by which the operator reads pull requests and decides on them."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from kgbot.cli import flags
-from kgbot.cli.output import command, emit, emit_marked
-from kgbot.cli.pulls import opened_for, pull_json, pull_lines, sides
-from kgbot.cli.running import prepared
+from kgbot.cli.output import command, emit, emit_marked, warn
+from kgbot.cli.pulls import opened_for, pull_json, pull_lines, settings, sides
 
 if TYPE_CHECKING:
     from kgbot.forges.pulls import PullRequest
@@ -189,35 +187,23 @@ def revert(
         _done(crew.workspace, pull, text if pull.is_open else "is merged, as approved.")
 
 
-@contextmanager
 def _crew(
     name: str,
     reviewer: str | None,
     no_sandbox: bool,
     private_context: bool,
     number: int | None = None,
-) -> "Iterator[Crew]":
-    """With the writer that needs no model, since none is called."""
-    from kgbot.jobs.crew import assemble
+) -> "AbstractContextManager[Crew]":
     from kgbot.jobs.plan import Options
-    from kgbot.jobs.private_context import private_side
-    from kgbot.jobs.review import side_of
-    from kgbot.sandbox.mechanism import Mechanism, choose_mechanism
+    from kgbot.jobs.review import for_the_operator
 
-    options = Options(
-        writer="extractive",
-        reviewer=reviewer,
-        private_context=private_context,
-        no_sandbox=no_sandbox,
-    )
-    genome, plan, home = prepared(name, options)
-    if private_context:
-        genome = private_side(genome, home) if number is None else side_of(genome, home, number)
-    mechanism = Mechanism.NONE if no_sandbox else choose_mechanism()
-    with assemble(genome, plan, home, mechanism, lambda stage: None) as crew:
-        yield crew
+    options = Options(reviewer=reviewer, private_context=private_context, no_sandbox=no_sandbox)
+    return for_the_operator(name, *settings(), options, number)
 
 
 def _done(workspace: "Workspace", pull: "PullRequest", text: str) -> None:
+    from kgbot.jobs.filing import note_backlog
+
+    warn(note_backlog(workspace, *settings()))
     document = {"pull_requests": [pull_json(workspace, pull.in_the_clear)]}
     emit(document, f"Pull request {pull.number} {text}\n{pull.url}")

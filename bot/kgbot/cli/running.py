@@ -1,27 +1,42 @@
 """The commands that run the pipeline on a genome."""
 
-import sys
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from kgbot.cli import flags
-from kgbot.cli.output import command, emit, printable
+from kgbot.cli.output import command, emit, show_traceback, switches, warn
+from kgbot.cli.pulls import settings
+from kgbot.errors import UsageError
 
 if TYPE_CHECKING:
     from kgbot.config.home import Home
     from kgbot.jobs.genome import Genome
     from kgbot.jobs.plan import Options, Plan
-    from kgbot.reports.report import RunReport
+    from kgbot.jobs.rounds import Filed
 
 
 def run(
+    context: typer.Context,
     genome: flags.Genome = ".",
-    limit: flags.Limit = 10,
+    everything: Annotated[
+        bool, typer.Option("--all", help="Every genome in the config, one after the other.")
+    ] = False,
+    limit: Annotated[
+        int | None, typer.Option(min=1, help="The most sources to ingest.", show_default="10")
+    ] = None,
+    max_tokens: Annotated[int | None, typer.Option(min=0, help="The most tokens to use.")] = None,
+    max_dollars: Annotated[float | None, typer.Option(min=0, help="The most to spend.")] = None,
+    max_minutes: Annotated[
+        float | None, typer.Option(help="Start no source and no call after this time.")
+    ] = None,
     source: flags.Source = None,
     dry_run: Annotated[
-        bool, typer.Option("--dry-run", help="List what would be ingested; call no model.")
+        bool, typer.Option("--dry-run", help="List the sources and estimate the cost; no calls.")
+    ] = False,
+    wait: Annotated[
+        bool, typer.Option("--wait", help="If another kgbot is at work on it, wait up to 12 hours.")
     ] = False,
     writer: flags.Writer = None,
     reviewer: flags.Reviewer = None,
@@ -35,24 +50,53 @@ def run(
     """Turn pending sources into cited pages, and merge what passes the gate."""
     with command(as_json, debug):
         from kgbot.cli.summary import progress_display, summary
-        from kgbot.jobs import run as job
+        from kgbot.jobs import filing, signals
         from kgbot.jobs.plan import Options
+        from kgbot.jobs.rounds import make_round
 
-        options = Options(
-            limit,
-            source,
-            dry_run,
-            writer,
-            reviewer,
-            policy,
-            private_context,
-            no_sandbox,
-            entailment,
-        )
-        opened, plan, home = prepared(genome, options)
-        with progress_display() as progress:
-            report = job.run(opened, plan, options, home, progress)
-        conclude(report, home, {}, summary(report))
+        if everything and (flags.is_given(context, "genome") or source is not None):
+            raise UsageError("--all goes with none of --genome, --source and --private-context.")
+        config, home = settings()
+        names = list(config.genomes) if everything else [genome]
+        if not names:
+            raise UsageError(f"No genome is registered. Add [genomes.NAME] to {home.config_file}.")
+        chosen = limit, source, dry_run, writer, reviewer, policy, private_context, no_sandbox
+        options = Options(*chosen, entailment, max_tokens, max_dollars, max_minutes, wait)
+        done = []
+        for filed in make_round(names, config, home, options, progress_display):
+            done.append(filed)
+            warn(filed.warnings)
+            if everything:
+                _show_one_of_many(filed, summary(filed.report))
+        with signals.uninterrupted():
+            if len(done) == len(names):
+                warn(filing.ping((filed.report for filed in done), config))
+            if everything:
+                _conclude_all(done, names[len(done) :])
+            elif done[0].failure:
+                raise done[0].failure
+            else:
+                conclude(done[0], {}, summary(done[0].report))
+
+
+def _show_one_of_many(filed: "Filed", text: str) -> None:
+    report = filed.report
+    if filed.failure:
+        show_traceback(filed.failure)
+    if not switches.as_json:
+        emit({}, f"== {report.label}: {report.status}\n{text}")
+    warn(f"{report.label}: {problem}" for problem in (report.error, filed.unsaved) if problem)
+
+
+def _conclude_all(done: "Sequence[Filed]", unstarted: Sequence[str]) -> None:
+    failed = [filed.report.label for filed in done if filed.has_failed]
+    is_idle = all(filed.report.status == "idle" for filed in done)
+    status = "failed" if failed or unstarted else "idle" if is_idle else "ok"
+    runs = [{**filed.report.as_json(), "report": filed.path} for filed in done]
+    lists = ("Failed", failed), ("Not started", unstarted)
+    text = "\n".join(f"{what}: {', '.join(names)}." for what, names in lists if names)
+    emit({"status": status, "runs": runs, "not_started": unstarted}, text)
+    raise typer.Exit(1 if status == "failed" else 0)
 
 
 def trial(
@@ -72,6 +116,7 @@ def trial(
         from kgbot.cli.summary import progress_display, summary
         from kgbot.jobs import trial as job
         from kgbot.jobs.plan import Options
+        from kgbot.jobs.rounds import save
         from kgbot.wiki.sensitivity import Sensitivity
 
         options = Options(
@@ -86,36 +131,22 @@ def trial(
             lines += [f"Hold rate: {result.hold_rate:.0%}.", f"Read the pages in {result.folder}"]
         lines += [*(f"  {page}" for page in pages), "This was a trial: the genome is unchanged."]
         more = {"hold_rate": result.hold_rate, "folder": str(result.folder), "pages": pages}
-        conclude(result.report, home, more, "\n".join(lines), folder="trials")
+        conclude(save(result.report, home, "trials"), more, "\n".join(lines))
 
 
 def prepared(
     name: str, options: "Options", *, to_write: bool = True
 ) -> "tuple[Genome, Plan, Home]":
-    from kgbot.config.home import Home
-    from kgbot.config.load import load_config
     from kgbot.jobs.plan import prepare
 
-    home = Home.locate()
-    return *prepare(name, load_config(home), home, options, to_write=to_write), home
+    config, home = settings()
+    return *prepare(name, config, home, options, to_write=to_write), home
 
 
-def conclude(
-    report: "RunReport",
-    home: "Home",
-    more: Mapping[str, object],
-    text: str,
-    folder: str = "reports",
-) -> None:
-    """Saves the report, prints it, and exits with 1 if anything failed."""
-    from kgbot.reports.report import RunStatus
-
-    try:
-        path, unsaved = str(report.save(home.state / folder)), ""
-    except OSError as error:
-        path, unsaved = "", f"The report could not be saved in {home.state}: {error.strerror}."
+def conclude(filed: "Filed", more: Mapping[str, object], text: str) -> None:
+    """Prints the report, and exits with 1 if anything failed."""
+    report, path = filed.report, filed.path
     emit({**report.as_json(), **more, "report": path}, f"{text}\nReport: {path or 'none'}")
-    for problem in filter(None, (report.error, unsaved)):
-        print(printable(f"kgbot: {problem}"), file=sys.stderr)
-    if report.status is RunStatus.FAILED or unsaved:
+    warn(filter(None, (report.error, filed.unsaved)))
+    if filed.has_failed:
         raise typer.Exit(1)

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import PurePath
 
 from rich import progress as bars
 from rich.console import Console
@@ -50,8 +51,7 @@ def progress_display() -> Iterator[Progress]:
 
 def summary(report: RunReport) -> str:
     lines = [line for source in report.sources for line in _lines(source, report.error)]
-    own = [source.pull_request for source in report.sources]
-    conflicts = [conflict for conflict in report.conflicts if conflict.pull_request not in own]
+    conflicts = report.other_conflicts
     for conflict in conflicts:
         about = f"{conflict.concept}, in " * bool(conflict.concept) + conflict.source
         lines.append(f"{'held':8}conflict: {about}  (pull request {conflict.pull_request.number})")
@@ -61,11 +61,37 @@ def summary(report: RunReport) -> str:
         counts = [f"{report.count(kind)} {kind}" for kind in Outcome if report.count(kind)]
         counts += [f"{_counted(len(conflicts), 'conflict')} held"] * bool(conflicts)
         lines += ["", f"{', '.join(counts)} in {report.seconds:.1f} s; {_spending(report.usage)}."]
+    if report.estimate and report.estimate.calls:
+        lines += ["", f"A rough estimate: {_spending(report.estimate)}."]
     if report.remaining:
         lines.append(f"Still pending: {report.remaining}.")
     if report.sandbox == "none":
         lines.append("The agents ran without a sandbox.")
     return "\n".join([*lines, *report.notes])
+
+
+def details(report: RunReport) -> str:
+    tally = report.statements
+    models = filter(None, (report.writer, report.reviewer, report.entailment))
+    lines = [f"{report.label or report.genome}: {report.status}, run {report.run_id}", ""]
+    lines += filter(None, [summary(report), report.error])
+    if report.stages:
+        lines += [
+            "",
+            f"Models: {', '.join(models)}. Policy: {PurePath(report.policy).name}. "
+            f"Sandbox: {report.sandbox}.",
+            f"Statements: {tally.written} written, {tally.replaced_by_quotation} quoted instead, "
+            f"{tally.dropped} dropped. Planted faults caught: {tally.faults_caught} of "
+            f"{tally.faults_planted}.",
+            *(f"{s.name:12}{s.seconds:8.1f} s  {_spending(s.usage)}" for s in report.stages),
+        ]
+    return "\n".join(lines)
+
+
+def one_line(report: RunReport) -> str:
+    counts = [f"{report.count(kind)} {kind}" for kind in Outcome if report.count(kind)]
+    counts += [f"stopped by {report.stopped_by}"] * bool(report.stopped_by)
+    return f"{report.run_id}  {report.status:7}{', '.join([*counts, _spending(report.usage)])}"
 
 
 def _lines(source: SourceReport, said_elsewhere: str) -> Iterator[str]:
@@ -80,6 +106,8 @@ def _lines(source: SourceReport, said_elsewhere: str) -> Iterator[str]:
         counts += [f"{tally.withheld} unsafe to publish"] * bool(tally.withheld)
         counts += [f"{tally.contested} in conflict"] * bool(tally.contested)
         line += f"  (pull request {source.pull_request.number}: {', '.join(counts)})"
+    if source.estimate and source.estimate.calls:
+        line += f"  (about {source.estimate.tokens:,} tokens)"
     yield line
     if source.outcome is Outcome.HELD and source.pull_request and source.pull_request.url:
         yield f"{'':8}{source.pull_request.url}"
@@ -90,7 +118,7 @@ def _lines(source: SourceReport, said_elsewhere: str) -> Iterator[str]:
 def _spending(usage: Spending) -> str:
     if not usage.calls:
         return "no model calls"
-    cost = "cost unknown" if usage.cost is None else f"${usage.cost:.2f}"
+    cost = "cost unknown" if usage.cost is None else usage.price
     tokens = f"{usage.input_tokens:,} tokens in, {usage.output_tokens:,} out"
     return f"{_counted(usage.calls, 'model call')}, {tokens}, {cost}"
 

@@ -1,6 +1,6 @@
 """Every key of `config.toml` and of a genome's `kgbot.toml`."""
 
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -24,7 +24,28 @@ class ModelConfig(Table):
     """Unload this in-process model while another one runs, so that both fit one card."""
     input_price: float | None = Field(default=None, ge=0)
     output_price: float | None = Field(default=None, ge=0)
+    cached_price: float | None = Field(default=None, ge=0)
     """Prices are in US dollars for a million tokens."""
+
+
+class Limits(Table):
+    """Left out, there is none."""
+
+    sources: int | None = Field(default=None, ge=1)
+    tokens: int | None = Field(default=None, ge=0)
+    dollars: float | None = Field(default=None, ge=0, allow_inf_nan=False)
+    minutes: float | None = Field(default=None, gt=0, allow_inf_nan=False)
+
+
+class RunLimits(Limits):
+    sources: int = Field(default=10, ge=1)
+    tokens: int = Field(default=10_000_000, ge=0)
+    minutes: float = Field(default=720, gt=0, allow_inf_nan=False)
+
+
+class Budget(Table):
+    run: RunLimits = RunLimits()
+    month: Limits = Limits()
 
 
 class GenomeConfig(Table):
@@ -43,6 +64,16 @@ class GenomeConfig(Table):
     reviewer: str | None = None
     entailment: str | None = None
     policy: str | None = None
+    budget: Budget = Budget()
+    ping_env: str = Field(default="KGBOT_PING_URL", pattern=_VARIABLE)
+
+
+class ConsoleConfig(Table):
+    port: int = Field(default=8765, ge=1, le=65535)
+    origins: list[Annotated[str, Field(pattern=r"^https?://[^/\s@?#]+$")]] = Field(
+        default_factory=list
+    )
+    """Where a proxy offers the console, such as `https://kgbot.example.org`."""
 
 
 class Config(Table):
@@ -51,6 +82,8 @@ class Config(Table):
     version: Literal[1] = 1
     models: dict[str, ModelConfig] = Field(default_factory=dict)
     genomes: dict[str, GenomeConfig] = Field(default_factory=dict)
+    metrics_textfile: str | None = None
+    console: ConsoleConfig = ConsoleConfig()
 
 
 class ValidationConfig(Table):

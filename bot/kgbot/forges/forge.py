@@ -60,7 +60,7 @@ class Forge(ABC):
             pull, expected = replace(replacing, proposal=proposal), replacing.proposal.head
         else:
             serial = len(self._ledger.all()) + 1
-            pull, expected = self._new(serial, proposal), None
+            pull, expected = replace(self._new(serial, proposal), opened=proposal.date), None
         try:
             self._save("Propose", pull, records, {_ref(pull): (expected, proposal.head)})
         except RefsMoved:

@@ -102,6 +102,8 @@ class PullRequest:
     """Findings that came while it was held already, which its reader may therefore not know of."""
     earlier_heads: tuple[str, ...] = ()
     """What a replay has replaced. Whoever read one of them has read this change."""
+    opened: str = ""
+    """The date of its first commit, which a replay does not change."""
     version: Literal[1] = 1
 
     @property

@@ -1,6 +1,7 @@
 """The time of day, for the dates on pages and for backing off."""
 
-from datetime import datetime
+import uuid
+from datetime import UTC, datetime
 
 
 def now() -> datetime:
@@ -9,3 +10,11 @@ def now() -> datetime:
 
 def today() -> str:
     return now().date().isoformat()
+
+
+def timestamp() -> str:
+    return now().astimezone(UTC).isoformat(timespec="seconds")
+
+
+def new_run_id() -> str:
+    return f"{now().astimezone(UTC):%Y%m%dT%H%M%SZ}-{uuid.uuid4().hex[:8]}"

@@ -1,6 +1,6 @@
 """Everything that a run works with, opened together and closed together."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, nullcontext
 from dataclasses import dataclass
 
@@ -9,20 +9,17 @@ from kgbot.agents.reviewer import Reviewer
 from kgbot.agents.writer import Writer
 from kgbot.config.assets import Template
 from kgbot.config.home import Home
+from kgbot.jobs.clock import new_run_id
 from kgbot.jobs.genome import Genome
+from kgbot.jobs.journal import Journal
 from kgbot.jobs.library import Library
+from kgbot.jobs.meter import Announce, Meter
 from kgbot.jobs.plan import Plan
 from kgbot.jobs.reviewers import open_reviewer, public_name
 from kgbot.jobs.workspace import Workspace, workspace_for, writing
-from kgbot.models.cost import cost
 from kgbot.models.pool import ModelPool
-from kgbot.models.protocol import Usage
-from kgbot.reports.report import Spending
 from kgbot.sandbox.mechanism import Mechanism
 from kgbot.store.search import SearchIndex
-
-Announce = Callable[[str], None]
-"""Told each stage of a source as it starts."""
 
 
 @dataclass(frozen=True)
@@ -37,22 +34,12 @@ class Crew:
     reviewer: Reviewer
     commit_message: Template
     summary: Template
-    announce: Announce
+    meter: Meter
     pool: ModelPool
+    journal: Journal
 
-    def take_spending(self) -> Spending:
-        """What was spent since this was last asked."""
-        total = Spending()
-        for choice, access in (
-            (self.plan.writer, self.writer.access),
-            (self.plan.reviewer, self.reviewer.access),
-        ):
-            if access and access.usage.calls:
-                used, access.usage = access.usage, Usage()
-                total += Spending(
-                    used.calls, used.input_tokens, used.output_tokens, cost(choice, used)
-                )
-        return total
+    def announce(self, stage: str) -> None:
+        self.meter.enter(stage)
 
 
 @contextmanager
@@ -65,9 +52,13 @@ def assemble(
     run_id: str = "",
 ) -> Iterator[Crew]:
     """Starts no child and loads no model until one is needed. Only a run has a `run_id`."""
-    with ModelPool(mechanism) as pool:
+    meter = Meter(plan.budget, announce, run_id or new_run_id())
+    with ModelPool(mechanism, around=meter.metered) as pool:
         lock = writing(genome, home, is_run=bool(run_id))
-        with _crew(genome, plan, home, mechanism, announce, run_id, pool, lock) as crew:
+        with (
+            _crew(genome, plan, home, mechanism, meter, run_id, pool, lock) as crew,
+            meter.keeping_accounts(crew.workspace.state.ref),
+        ):
             yield crew
 
 
@@ -75,7 +66,7 @@ def beside(crew: Crew, genome: Genome) -> AbstractContextManager[Crew]:
     """For the genome's other side. Models stay loaded, but no agent or index is shared."""
     ours, home, mechanism = crew.workspace, crew.home, crew.library.mechanism
     theirs = nullcontext(workspace_for(genome, home, ours.commits.clone, ours.state.ref))
-    return _crew(genome, crew.plan, home, mechanism, crew.announce, crew.run_id, crew.pool, theirs)
+    return _crew(genome, crew.plan, home, mechanism, crew.meter, crew.run_id, crew.pool, theirs)
 
 
 @contextmanager
@@ -84,14 +75,16 @@ def _crew(
     plan: Plan,
     home: Home,
     mechanism: Mechanism,
-    announce: Announce,
+    meter: Meter,
     run_id: str,
     pool: ModelPool,
     opening: AbstractContextManager[Workspace],
 ) -> Iterator[Crew]:
     with ExitStack() as stack:
         language, choice = genome.settings.language, plan.writer
-        access = Access(pool.open(choice), language) if choice.is_language_model else None
+        journal = Journal()
+        model = journal.around(pool.open(choice)) if choice.is_language_model else None
+        access = Access(model, language) if model else None
         writer = Writer(public_name(choice), access, home, mechanism)
         reviewer = open_reviewer(plan.review, pool, home, mechanism, language)
         message = Template.load(home, "templates/commit.txt")
@@ -108,6 +101,7 @@ def _crew(
             stack.enter_context(closing(reviewer)),
             message,
             summary,
-            announce,
+            meter,
             pool,
+            journal,
         )

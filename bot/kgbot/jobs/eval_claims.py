@@ -18,10 +18,9 @@ from kgbot.gate.verdict import Ruling, Verdict
 from kgbot.jobs.claim_rates import ClaimRates, ClaimResult, Fate
 from kgbot.jobs.labelled_claims import LabelledClaim
 from kgbot.jobs.reviewers import ReviewPlan, open_reviewer
-from kgbot.models.cost import cost
+from kgbot.models.cost import spending
 from kgbot.models.pool import ModelPool
 from kgbot.models.protocol import Usage
-from kgbot.reports.report import Spending
 from kgbot.sandbox.mechanism import Mechanism
 from kgbot.wiki.changes import Add, ChangeSet, Provenance, Topic
 from kgbot.wiki.diff import PageChange
@@ -66,7 +65,7 @@ def evaluate_claims(
     ):
         results, voids = judge_claims(claims, reviewer, on_done)
     used = reviewer.access.usage if reviewer.access else Usage()
-    usage = Spending(used.calls, used.input_tokens, used.output_tokens, cost(plan.reviewer, used))
+    usage = spending(plan.reviewer, used)
     seconds = round(time.monotonic() - clock, 2)
     return ClaimRates(reviewer.name, mechanism.value, results, voids, usage, seconds)
 

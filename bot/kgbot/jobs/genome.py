@@ -44,6 +44,7 @@ class Genome:
     """The operator's folder, which for a genome on a server is only a clone of it."""
     keyring: Keyring | None = None
     """Only on the private side."""
+    label: str = ""
 
     @property
     def git(self) -> Git:
@@ -78,7 +79,8 @@ def open_genome(
     index = read_frontmatter(decode(_committed(git, _revision(base), GENOME.index)))
     name = visible(settings.name or index.text("domain") or called.removesuffix(".git"))
     sensitivity = Sensitivity.CONFIDENTIAL if private else Sensitivity.ORDINARY
-    return Genome(name, repository, base, GENOME, registered, settings, sensitivity, host, folder)
+    known = name, repository, base, GENOME, registered, settings, sensitivity, host, folder
+    return Genome(*known, label=where.label)
 
 
 def _reach(

@@ -10,7 +10,6 @@ from kgbot.agents.calls import Feedback, Proposed
 from kgbot.agents.view import View
 from kgbot.errors import AgentError, UnreadableSource
 from kgbot.evidence.credentials import masked
-from kgbot.evidence.nearest import find_existing
 from kgbot.forges.pulls import PullRequest, PullState
 from kgbot.gate.verdict import Verdict
 from kgbot.jobs import clock
@@ -21,7 +20,17 @@ from kgbot.jobs.landing import Landing, Unpublishable, land
 from kgbot.jobs.offering import IngestMaker, render_on
 from kgbot.jobs.overlooked import overlooked
 from kgbot.jobs.pending import Candidate
-from kgbot.jobs.records import BACK_OFF_DAYS, Setaside, Work, draft_key, setaside_key, work_key
+from kgbot.jobs.records import (
+    BACK_OFF_DAYS,
+    Setaside,
+    Work,
+    draft_key,
+    setaside_key,
+    unfinished_key,
+    without_drafts,
+    work_key,
+)
+from kgbot.jobs.resuming import resumed
 from kgbot.wiki.changes import Add, ChangeSet, Edit, Provenance, Relate, Setback
 from kgbot.wiki.log import log_tail
 from kgbot.wiki.markup import visible
@@ -40,9 +49,10 @@ def ingest(crew: Crew, candidate: Candidate) -> Landing | Setaside:
     source, earlier, pull = candidate.source, candidate.setaside, candidate.open_pull
     note = Setaside(source.path, source.hash, "", "skipped", crew.writer.name, __version__)
     note = replace(note, heeded=len(pull.requests) if pull else 0)
-    records: dict[str, object] = {}
+    records: dict[str, object] = {unfinished_key(source.id): None}
     try:
-        return _write_and_land(crew, candidate)
+        with resumed(crew, source) as standing:
+            return _write_and_land(crew, candidate, standing)
     except UnreadableSource as error:
         note = replace(note, reason=str(error).removeprefix(f"{source.path}: "), writer="")
     except _NothingToKeep as reason:
@@ -50,7 +60,7 @@ def ingest(crew: Crew, candidate: Candidate) -> Landing | Setaside:
     except AgentError as error:
         count = earlier.count + 1 if earlier and earlier.kind == "failed" else 1
         note = _backed_off(replace(note, reason=masked(str(error)), kind="failed", count=count))
-        records = {draft_key(source.id): None} if isinstance(error, Unpublishable) else {}
+        records |= without_drafts(source.id) if isinstance(error, Unpublishable) else {}
     crew.workspace.state.save(f"Set {source.id} aside", {setaside_key(source.id): note, **records})
     return note
 
@@ -66,7 +76,9 @@ def _backed_off(note: Setaside) -> Setaside:
     return replace(note, reason=f"{note.reason} It is tried again from {until}.", until=until)
 
 
-def _write_and_land(crew: Crew, candidate: Candidate) -> Landing | Setaside:
+def _write_and_land(
+    crew: Crew, candidate: Candidate, standing: Verdict | None
+) -> Landing | Setaside:
     workspace, source, pull = crew.workspace, candidate.source, candidate.open_pull
     base, state = workspace.forge.tip(), workspace.state
     page, kept = (
@@ -81,7 +93,7 @@ def _write_and_land(crew: Crew, candidate: Candidate) -> Landing | Setaside:
         if crew.writer.access and version != state.get(draft_key(source.id), ChangeSet):
             state.save(f"Keep the draft of {source.id}", {draft_key(source.id): version})
 
-    settlement = Settlement(crew, base, changes, _standing_objections(crew, base, source), keep)
+    settlement = Settlement(crew, base, changes, standing, keep)
     settlement.settle()
     changes = settlement.changes
     is_emptied = changes.contested or any(setback.withheld for setback in changes.setbacks)
@@ -104,28 +116,17 @@ def _set_aside_whole(crew: Crew, candidate: Candidate, base: str, work: Work) ->
     if not changes.contested:
         reason = f"None of it is safe to publish. {changes.setbacks[-1].reason}"
     note = Setaside(source.path, source.hash, reason, "skipped", "", __version__)
-    records = {setaside_key(source.id): note, draft_key(source.id): None, work_key(source.id): work}
+    records = {
+        setaside_key(source.id): note,
+        **without_drafts(source.id),
+        work_key(source.id): work,
+    }
     workspace.state.save(
         f"Set {source.id} aside", {**records, **new_cases(workspace, changes, base)}
     )
     if candidate.open_pull:
         workspace.forge.finish(candidate.open_pull, PullState.WITHDRAWN, reason)
     return note
-
-
-def _standing_objections(crew: Crew, base: str, source: Source) -> Verdict | None:
-    """Writing a source again must not clear an objection to a statement that comes out the same."""
-    work = crew.workspace.state.get(work_key(source.id), Work)
-    if work is None or work.verdict is None or work.verdict.void:
-        return None
-    wiki = crew.workspace.commits.snapshot(base)
-    # A contradiction ends with the statement that was contradicted.
-    standing = {
-        key: objection
-        for key, objection in work.verdict.objections().items()
-        if not objection.against or find_existing(wiki, objection.against)
-    }
-    return Verdict(work.verdict.reviewer, work.verdict.judge, standing)
 
 
 def _write(crew: Crew, base: str, source: Source, pull: PullRequest | None) -> ChangeSet:
@@ -145,6 +146,8 @@ def _write(crew: Crew, base: str, source: Source, pull: PullRequest | None) -> C
         changes = replace(changes, salt=secrets.token_hex(16))
     if not update.unwritten.sentences:
         return changes
+    if not crew.journal.earlier:
+        crew.meter.start_source()
     crew.workspace.forge.prepare()
     crew.announce("writing")
     rules, log = (

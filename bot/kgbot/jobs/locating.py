@@ -15,6 +15,8 @@ SETTINGS_FILE = "kgbot.toml"
 
 @dataclass(frozen=True)
 class Location:
+    label: str
+    """Its name in the config, or else its path. Its runs are filed under this."""
     registered: GenomeConfig
     folder: Git | None
     address: Address | None
@@ -44,8 +46,13 @@ def locate(name_or_path: str, config: Config, home: Home) -> Location:
             "with a URL. Add one, or give the URL as repo."
         )
     is_private = any(other.entry.private for other in (place, *same))
+    names = (name for name, entry in config.genomes.items() if entry is chosen.entry)
     return Location(
-        chosen.entry, place.folder, chosen.address if chosen.is_remote else None, is_private
+        next(names, chosen.entry.repo),
+        chosen.entry,
+        place.folder,
+        chosen.address if chosen.is_remote else None,
+        is_private,
     )
 
 

@@ -8,7 +8,7 @@ from kgbot.jobs.conflicts import new_cases
 from kgbot.jobs.crew import Crew
 from kgbot.jobs.facts import account_of
 from kgbot.jobs.landing import Offer
-from kgbot.jobs.records import Work, draft_key, setaside_key, work_key
+from kgbot.jobs.records import Work, setaside_key, without_drafts, work_key
 from kgbot.jobs.rulings import sources_for
 from kgbot.jobs.summaries import commit_message, ingest_summary
 from kgbot.wiki.changes import ChangeSet
@@ -31,6 +31,7 @@ class IngestMaker:
         crew, workspace, changes = self.crew, self.crew.workspace, self.work.changes
         source, rendering = changes.provenance.source, render_on(crew, base, changes, date)
         if self.review:
+            crew.announce("reviewing")
             wiki = workspace.commits.snapshot(base)
             sources = sources_for(crew.library, base, wiki, rendering.pages)
             verdict = crew.reviewer.review(wiki, rendering.pages, sources, self.work.verdict)
@@ -38,7 +39,7 @@ class IngestMaker:
         work, stored = self.work, workspace.state.get(work_key(source.id), Work)
         records: dict[str, object] = {} if work == stored else {work_key(source.id): work}
         if is_rewritten := stored is None or stored.changes != changes:
-            records |= {draft_key(source.id): None, setaside_key(source.id): None}
+            records |= {**without_drafts(source.id), setaside_key(source.id): None}
             records |= new_cases(workspace, changes, base)
         return Offer(
             PullKind.INGEST,

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
+from kgbot.forges.forge import Forge
 from kgbot.forges.pulls import PullRequest
 from kgbot.gate.decision import Action, Status
 from kgbot.jobs.committing import gate_report
@@ -14,6 +15,7 @@ from kgbot.reports.report import (
     ConflictReport,
     FindingReport,
     GateReport,
+    OpenPull,
     Outcome,
     PullReport,
     SourceReport,
@@ -81,6 +83,21 @@ def with_head(report: _Report, heads: Mapping[int, str]) -> _Report:
     if pull is None or pull.number not in heads:
         return report
     return replace(report, pull_request=replace(pull, head=heads[pull.number]))
+
+
+def open_pulls(forge: Forge) -> tuple[OpenPull, ...]:
+    return tuple(
+        OpenPull(
+            pull.number,
+            pull.proposal.kind.value,
+            pull.opened or pull.proposal.date,
+            pull.is_held,
+            tuple(rule.id for rule in pull.proposal.gate.rules if rule.status != "pass"),
+            pull.url,
+        )
+        for pull in forge.all_pull_requests()
+        if pull.is_open
+    )
 
 
 def _pull_report(pull: PullRequest) -> PullReport:

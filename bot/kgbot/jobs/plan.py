@@ -3,13 +3,16 @@
 from dataclasses import dataclass
 
 from kgbot.config.home import Home
-from kgbot.config.schema import Config
+from kgbot.config.load import checked
+from kgbot.config.schema import Budget, Config, RunLimits
 from kgbot.errors import UsageError
 from kgbot.gate.policy import Policy
 from kgbot.jobs.genome import Genome, open_genome
 from kgbot.jobs.locating import locate
 from kgbot.jobs.policies import choose_policy
 from kgbot.jobs.reviewers import ReviewPlan, choose_review
+from kgbot.models.cost import cost
+from kgbot.models.protocol import Usage
 from kgbot.models.routing import require_route
 from kgbot.models.spec import Backend, ModelChoice, choose_model
 from kgbot.wiki.sensitivity import Sensitivity
@@ -17,7 +20,7 @@ from kgbot.wiki.sensitivity import Sensitivity
 
 @dataclass(frozen=True)
 class Options:
-    limit: int = 10
+    limit: int | None = None
     source: str | None = None
     dry_run: bool = False
     writer: str | None = None
@@ -26,6 +29,10 @@ class Options:
     private_context: bool = False
     no_sandbox: bool = False
     entailment: str | None = None
+    max_tokens: int | None = None
+    max_dollars: float | None = None
+    max_minutes: float | None = None
+    wait: bool = False
 
 
 @dataclass(frozen=True)
@@ -33,6 +40,7 @@ class Plan:
     writer: ModelChoice
     review: ReviewPlan
     policy_name: str
+    budget: Budget
 
     @property
     def reviewer(self) -> ModelChoice:
@@ -85,4 +93,27 @@ def make_plan(genome: Genome, config: Config, home: Home, options: Options) -> P
     review = choose_review(reviewer, entailment, config, policy, sensitivity)
     if options.no_sandbox and sensitivity is not Sensitivity.ORDINARY:
         raise UsageError("--no-sandbox is for public work only, and this is private.")
-    return Plan(writer, review, policy_name)
+    budget = _budget(registered.budget, options)
+    if budget.run.dollars is not None or budget.month.dollars is not None:
+        _require_prices(writer, review.reviewer)
+    return Plan(writer, review, policy_name, budget)
+
+
+def _budget(configured: Budget, options: Options) -> Budget:
+    given = {
+        "sources": options.limit,
+        "tokens": options.max_tokens,
+        "dollars": options.max_dollars,
+        "minutes": options.max_minutes,
+    }
+    limits = dict(configured.run) | {key: n for key, n in given.items() if n is not None}
+    return Budget(run=checked(RunLimits, limits, "The run's budget"), month=configured.month)
+
+
+def _require_prices(*choices: ModelChoice) -> None:
+    for choice in choices:
+        if cost(choice, Usage()) is None:
+            raise UsageError(
+                f"There is a budget in dollars, but the price of '{choice.name}' is not known. "
+                "Give it a [models.NAME] table in the config, with input_price and output_price."
+            )

@@ -5,7 +5,9 @@ from typing import Literal
 
 from kgbot.gate.policy import Policy
 from kgbot.gate.verdict import Verdict
+from kgbot.models.protocol import Stop
 from kgbot.wiki.changes import ChangeSet
+from kgbot.wiki.source import Source
 
 MAX_FAILURES = 3
 BACK_OFF_DAYS = 10
@@ -21,6 +23,24 @@ class Work:
     policy_name: str
     policy: Policy
     """As it read when the change was last gated."""
+
+
+@dataclass(frozen=True)
+class Paid:
+    prompt: str
+    """Its hash."""
+    text: str
+    stop: Stop
+
+
+@dataclass(frozen=True)
+class Unfinished:
+    """What models had said of a source when a budget, a signal or an outage stopped the run."""
+
+    source: Source
+    writer: str
+    replies: tuple[Paid, ...]
+    verdict: Verdict | None
 
 
 @dataclass(frozen=True)
@@ -53,6 +73,17 @@ def work_key(source_id: str) -> str:
 def draft_key(source_id: str) -> str:
     """A change set that was paid for, but whose review could not finish."""
     return f"drafts/{source_id}"
+
+
+UNFINISHED = "unfinished"
+
+
+def unfinished_key(source_id: str) -> str:
+    return f"{UNFINISHED}/{source_id}"
+
+
+def without_drafts(source_id: str) -> dict[str, None]:
+    return {draft_key(source_id): None, unfinished_key(source_id): None}
 
 
 CONFLICTS = "conflicts"

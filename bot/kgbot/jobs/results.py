@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass, field, replace
 
-from kgbot.errors import KgbotError
+from kgbot.errors import KgbotError, explain
+from kgbot.jobs.meter import BudgetSpent
 from kgbot.jobs.outcomes import with_head
-from kgbot.reports.report import ConflictReport, SourceReport, Spending
+from kgbot.reports.report import ConflictReport, OpenPull, SourceReport
 from kgbot.store.git import GitError
 
 
@@ -13,11 +14,12 @@ class Results:
     reports: list[SourceReport] = field(default_factory=list)
     conflicts: list[ConflictReport] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
-    spent: Spending = field(default_factory=Spending)
     counted: int = 0
     """The sources that count towards the run's limit."""
     has_merged: bool = False
     error: str = ""
+    stopped_by: str = ""
+    open_pulls: tuple[OpenPull, ...] | None = None
 
     def add(self, report: SourceReport) -> SourceReport:
         """In place of an earlier one on that source, whose usage it takes over."""
@@ -26,6 +28,11 @@ class Results:
             report = replace(report, usage=earlier.usage + report.usage)
         self.reports.append(report)
         return report
+
+    def stop(self, spent: BudgetSpent) -> None:
+        if not self.stopped_by:
+            self.stopped_by = spent.name
+            self.notes.append(str(spent))
 
     def move(self, number: int, head: str) -> None:
         """The report gives each pull request's commit as the run leaves it."""
@@ -39,4 +46,4 @@ def explained(error: BaseException, is_private: bool) -> str:
     if is_private and not (isinstance(error, KgbotError) and error.is_publishable):
         what = f"git {error.command}" if isinstance(error, GitError) else "A step"
         return f"{what} failed. Its message could name private files, so it is not shown."
-    return str(error)
+    return explain(error)

@@ -2,10 +2,12 @@
 
 import getpass
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from difflib import unified_diff
 
 from kgbot.config.home import Home
+from kgbot.config.schema import Config
 from kgbot.errors import KgbotError, UsageError
 from kgbot.evidence.credentials import masked
 from kgbot.forges.pulls import (
@@ -20,15 +22,17 @@ from kgbot.gate.approval import NEVER_LIFTED
 from kgbot.jobs.clock import today
 from kgbot.jobs.committing import decision_on, finding_keys
 from kgbot.jobs.conflicts import open_conflicts
-from kgbot.jobs.crew import Crew
+from kgbot.jobs.crew import Crew, assemble
 from kgbot.jobs.genome import Genome
 from kgbot.jobs.landing import Landing
+from kgbot.jobs.plan import Options, prepare
 from kgbot.jobs.private_context import private_side
 from kgbot.jobs.reconciling import reconcile
-from kgbot.jobs.records import draft_key, setaside_key
+from kgbot.jobs.records import setaside_key, without_drafts
 from kgbot.jobs.rejections import Decisions
 from kgbot.jobs.replay import is_outdated, left_behind, merge_as_it_stands, replay
 from kgbot.jobs.workspace import Workspace, reading
+from kgbot.sandbox.mechanism import Mechanism, choose_mechanism
 from kgbot.store.snapshots import Commits, encode
 from kgbot.wiki.markup import visible
 from kgbot.wiki.parse import split_lines
@@ -49,6 +53,19 @@ def side_of(genome: Genome, home: Home, number: int) -> Genome:
     with reading(genome, home) as workspace:
         is_private = find_pull(workspace, number).proposal.is_private
     return private_side(genome, home) if is_private else genome
+
+
+@contextmanager
+def for_the_operator(
+    name: str, config: Config, home: Home, options: Options, number: int | None = None
+) -> Iterator[Crew]:
+    """To approve or revert, for which no writer is called. With `number`, on its side."""
+    genome, plan = prepare(name, config, home, replace(options, writer="extractive"))
+    if options.private_context:
+        genome = private_side(genome, home) if number is None else side_of(genome, home, number)
+    mechanism = Mechanism.NONE if options.no_sandbox else choose_mechanism()
+    with assemble(genome, plan, home, mechanism, lambda stage: None) as crew:
+        yield crew
 
 
 def head_of(workspace: Workspace, pull: PullRequest) -> str:
@@ -210,8 +227,9 @@ def _require_ours(workspace: Workspace, pull: PullRequest) -> None:
 
 
 def _fresh_start(pull: PullRequest) -> dict[str, None]:
-    keys = setaside_key(pull.proposal.source_id), draft_key(pull.proposal.source_id)
-    return dict.fromkeys(keys if pull.proposal.kind is not PullKind.CONFLICT else ())
+    source = pull.proposal.source_id
+    is_conflict = pull.proposal.kind is PullKind.CONFLICT
+    return {} if is_conflict else {setaside_key(source): None, **without_drafts(source)}
 
 
 def _comment(text: str) -> str:

@@ -1,23 +1,27 @@
 """A run: finish what an earlier one left, ingest what is pending, and report."""
 
+import hashlib
 import time
-import uuid
 from collections.abc import Sequence
 from contextlib import ExitStack
-from datetime import UTC, datetime
 
 from kgbot import __version__
+from kgbot.config.assets import Template
 from kgbot.config.home import Home
 from kgbot.errors import KgbotError, UsageError
+from kgbot.jobs.clock import new_run_id, timestamp
 from kgbot.jobs.crew import assemble, beside
 from kgbot.jobs.genome import Genome
+from kgbot.jobs.outcomes import open_pulls
 from kgbot.jobs.pending import elsewhere, private_sources, unread_note
 from kgbot.jobs.plan import Options, Plan
 from kgbot.jobs.private_context import private_side
 from kgbot.jobs.progress import Progress
 from kgbot.jobs.results import Results, explained
+from kgbot.jobs.reviewers import public_name
 from kgbot.jobs.shift import Shift
-from kgbot.reports.report import Outcome, RunReport, RunStatus
+from kgbot.jobs.signals import uninterrupted
+from kgbot.reports.report import SIGNAL, Outcome, RunReport, RunStatus, Spending
 from kgbot.sandbox.mechanism import Mechanism, choose_mechanism
 from kgbot.store.state import Overtaken
 
@@ -28,8 +32,7 @@ RESTARTS = 5
 def run(genome: Genome, plan: Plan, options: Options, home: Home, progress: Progress) -> RunReport:
     """Raises only before any work has started. After that, a failure is in the report."""
     mechanism = Mechanism.NONE if options.no_sandbox else choose_mechanism()
-    started, clock, results = datetime.now(UTC), time.monotonic(), Results()
-    run_id = f"{started:%Y%m%dT%H%M%SZ}-{uuid.uuid4().hex[:8]}"
+    started, run_id, clock, results = timestamp(), new_run_id(), time.monotonic(), Results()
     sides = [private_side(genome, home)] if options.private_context else []
     with ExitStack() as stack:
         crew = stack.enter_context(assemble(genome, plan, home, mechanism, progress.stage, run_id))
@@ -43,23 +46,35 @@ def run(genome: Genome, plan: Plan, options: Options, home: Home, progress: Prog
             )
         private = private_sources(crew.workspace)
         _carry_out(shifts, results)
+        with uninterrupted():
+            stack.close()
+    stages, estimates = crew.meter.stages(), filter(None, (s.estimate for s in results.reports))
     results.notes += [unread_note(0 if sides else private)]
     failed = results.error or any(source.outcome is Outcome.FAILED for source in results.reports)
     is_busy = results.reports or results.conflicts or results.has_merged
+    entailment = plan.review.entailment
     return RunReport(
         run_id=run_id,
         genome=genome.name,
         base=genome.base,
         status=RunStatus.FAILED if failed else RunStatus.OK if is_busy else RunStatus.IDLE,
-        started=started.isoformat(timespec="seconds"),
+        started=started,
+        label=genome.label,
         seconds=round(time.monotonic() - clock, 2),
         sandbox=mechanism.value,
         writer=crew.writer.name,
         reviewer=crew.reviewer.name,
+        entailment=entailment.hub_repo or public_name(entailment) if entailment else "",
         policy=plan.policy_name,
+        versions=_versions(plan, home),
         dry_run=options.dry_run,
         sources=tuple(results.reports),
-        usage=results.spent,
+        usage=sum((stage.usage for stage in stages), Spending()),
+        stages=stages,
+        month=crew.meter.this_month,
+        estimate=sum(estimates, Spending()) if options.dry_run else None,
+        open_pull_requests=results.open_pulls,
+        stopped_by=results.stopped_by,
         remaining=sum(shift.remaining for shift in shifts),
         notes=tuple(dict.fromkeys(filter(None, results.notes))),
         error=results.error,
@@ -70,6 +85,15 @@ def run(genome: Genome, plan: Plan, options: Options, home: Home, progress: Prog
     )
 
 
+def _versions(plan: Plan, home: Home) -> dict[str, str]:
+    names = ["writer", "writer-task", "rewriter", "rewriter-task"] * plan.writer.is_language_model
+    names += ["reviewer", "reviewer-task"] * plan.reviewer.is_language_model
+    paths = (f"prompts/{name}.md" for name in (*names, "reviewer-stock"))
+    texts = {path: Template.load(home, path).text for path in paths}
+    texts["policy"] = plan.policy.model_dump_json()
+    return {name: hashlib.sha256(text.encode()).hexdigest()[:12] for name, text in texts.items()}
+
+
 def _carry_out(shifts: Sequence[Shift], results: Results) -> None:
     for restarts in reversed(range(RESTARTS + 1)):
         try:
@@ -77,6 +101,7 @@ def _carry_out(shifts: Sequence[Shift], results: Results) -> None:
         except (KgbotError, KeyboardInterrupt) as error:
             if not (restarts and isinstance(error, Overtaken) and not error.by_a_run):
                 results.error = explained(error, any(shift.is_private for shift in shifts))
+                results.stopped_by = SIGNAL if isinstance(error, KeyboardInterrupt) else ""
                 break
             shifts[0].crew.workspace.state.ref.reload()
     return None
@@ -91,5 +116,6 @@ def _once(shifts: Sequence[Shift], results: Results) -> None:
         return
     for shift in shifts:
         shift.catch_up()
-    if waiting := sum(pull.is_open for pull in public.forge.all_pull_requests()):
+    results.open_pulls = open_pulls(public.forge)
+    if waiting := len(results.open_pulls):
         results.notes.append(f"Open pull requests: {waiting}. See `kgbot review list`.")

@@ -11,16 +11,18 @@ from kgbot.errors import KgbotError, UsageError
 from kgbot.forges.pulls import PullKind, PullRequest
 from kgbot.jobs.conflicts import Opened, open_conflicts, unopened
 from kgbot.jobs.crew import Crew
+from kgbot.jobs.estimating import estimate
 from kgbot.jobs.genome import is_marked_private
 from kgbot.jobs.ingest import ingest
 from kgbot.jobs.landing import Landing
+from kgbot.jobs.meter import BOOKKEEPING, BudgetSpent
 from kgbot.jobs.misfiled import misfiled_note
 from kgbot.jobs.outcomes import conflict_report, held_as_conflict, source_report
 from kgbot.jobs.pending import Candidate, Standing, source_named, survey, uncommitted_sources
 from kgbot.jobs.plan import Options
 from kgbot.jobs.progress import Progress
 from kgbot.jobs.reconciling import reconcile, withdraw_groundless
-from kgbot.jobs.records import Setaside
+from kgbot.jobs.records import UNFINISHED, Setaside, Unfinished
 from kgbot.jobs.replay import Replay, left_behind, left_waiting
 from kgbot.jobs.results import Results, explained
 from kgbot.reports.report import Outcome, SourceReport
@@ -42,6 +44,7 @@ class Shift:
 
     def __post_init__(self) -> None:
         self._genome, self._forge = self.crew.workspace.genome, self.crew.workspace.forge
+        self._limit = self.crew.plan.budget.run.sources
         self.is_private = self._genome.sensitivity is not Sensitivity.ORDINARY
 
     def has_source(self, typed: str) -> bool:
@@ -58,8 +61,9 @@ class Shift:
         self._note_surroundings(candidates)
         if self.options.dry_run:
             reason = "A dry run. A real one would ingest it."
-            for source in (c.source for c in queue[: self.options.limit - len(results.reports)]):
-                self._record(SourceReport(source.id, source.path, Outcome.SKIPPED, reason))
+            for source in (c.source for c in queue[: self._limit - len(results.reports)]):
+                report = SourceReport(source.id, source.path, Outcome.SKIPPED, reason)
+                self._record(replace(report, estimate=estimate(self.crew, source)))
             return
         redone = {candidate.source.path for candidate in queue}
         self._replay(left_waiting(self.crew, redone, results.notes.append), always_report=True)
@@ -82,7 +86,10 @@ class Shift:
     def _queue(self, candidates: list[Candidate]) -> list[Candidate]:
         """`--source` also retries one that was skipped, failed, rejected or held."""
         if self.options.source is None:
-            return [c for c in candidates if c.is_pending and not self._needs_a_model(c)]
+            # What was paid for answers only the same prompts, which another merge would change.
+            begun = {left.source for left in self.crew.workspace.state.all(UNFINISHED, Unfinished)}
+            ready = (c for c in candidates if c.is_pending and not self._needs_a_model(c))
+            return sorted(ready, key=lambda candidate: candidate.source not in begun)
         if (chosen := self._chosen(candidates, self.options.source)) is None:
             return []
         if chosen.standing in (Standing.DONE, Standing.IGNORED):
@@ -128,9 +135,9 @@ class Shift:
 
     def _ingest(self, queue: list[Candidate]) -> None:
         policy, in_a_row, genome = self.crew.plan.policy, 0, self._genome
-        self.progress.expect(min(len(queue), self.options.limit - self.results.counted))
+        self.progress.expect(min(len(queue), self._limit - self.results.counted))
         for queued in queue:
-            if self.results.counted == self.options.limit:
+            if self.results.counted == self._limit or not self._has_time():
                 return
             if in_a_row >= policy.max_holds_in_a_row:
                 self.results.notes.append(f"Stopped after {in_a_row} holds or failures in a row.")
@@ -146,6 +153,10 @@ class Shift:
                 raise UsageError("The genome was made private during this run. Run again.")
             report = self._attempt(candidate.source, partial(ingest, self.crew, candidate))
             assert report is not None
+            if self.results.stopped_by:
+                if report.usage.calls:
+                    self._record(report)
+                return
             self._tried.add(candidate.source.path)
             try:
                 report = held_as_conflict(report, self._open_conflicts())
@@ -156,6 +167,13 @@ class Shift:
                 self.results.counted += 1
             if report.outcome is not Outcome.SKIPPED:
                 in_a_row = 0 if report.outcome is Outcome.MERGED else in_a_row + 1
+
+    def _has_time(self) -> bool:
+        try:
+            self.crew.meter.require_room("minutes")
+        except BudgetSpent as spent:
+            self.results.stop(spent)
+        return not self.results.stopped_by
 
     def _as_it_stands(self, queued: Candidate) -> Candidate | None:
         """A run takes a while, and people go on working. No model is paid for what they ended."""
@@ -207,6 +225,10 @@ class Shift:
         clock = time.monotonic()
         try:
             result = job()
+        except BudgetSpent as spent:
+            self.results.stop(spent)
+            reason = "The budget ran out. It stays pending, and what was paid for is kept."
+            return self._timed(SourceReport(source.id, source.path, Outcome.SKIPPED, reason), clock)
         except (KgbotError, KeyboardInterrupt) as error:
             failed = SourceReport(
                 source.id, source.path, Outcome.FAILED, explained(error, self.is_private)
@@ -215,11 +237,12 @@ class Shift:
             if not isinstance(error, Overtaken):
                 self._record(failed)
             raise
+        finally:
+            self.crew.meter.enter(BOOKKEEPING)
         return self._timed(source_report(source, result), clock) if result else None
 
     def _timed(self, report: SourceReport, clock: float) -> SourceReport:
-        usage = self.crew.take_spending()
-        self.results.spent += usage
+        usage = self.crew.meter.take()
         return replace(report, usage=usage, seconds=round(time.monotonic() - clock, 2))
 
     def _record(self, report: SourceReport) -> None:

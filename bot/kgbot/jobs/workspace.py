@@ -4,14 +4,14 @@ import hashlib
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from filelock import FileLock, Timeout
 
 from kgbot.config.assets import Template
 from kgbot.config.home import Home
-from kgbot.errors import KgbotError
+from kgbot.errors import Busy
 from kgbot.forges.embedded import EmbeddedForge
 from kgbot.forges.forge import Forge
 from kgbot.forges.hosted import HostedForge
@@ -56,6 +56,13 @@ def workspace_for(genome: Genome, home: Home, clone: Clone, state: State) -> Wor
     return Workspace(genome, commits_of(genome, clone), records, forge)
 
 
+def public(workspace: Workspace, home: Home) -> Workspace:
+    if (layout := workspace.genome.layout.public) is None:
+        return workspace
+    genome = replace(workspace.genome, layout=layout, keyring=None)
+    return workspace_for(genome, home, workspace.commits.clone, workspace.state.ref)
+
+
 def commits_of(genome: Genome, clone: Clone) -> Commits:
     if genome.keyring:
         return PrivateCommits(clone, genome.layout, genome.keyring)
@@ -71,7 +78,7 @@ def writing(genome: Genome, home: Home, *, is_run: bool = False) -> Iterator[Wor
     try:
         lock.acquire(timeout=0)
     except Timeout:
-        raise KgbotError(f"Another run is working on {genome.name}. Let it finish.") from None
+        raise Busy(f"Another run is working on {genome.name}. Let it finish.") from None
     try:
         for left_by_a_kill in home.cache.glob(f"run-{key}-*"):
             shutil.rmtree(left_by_a_kill, ignore_errors=True)

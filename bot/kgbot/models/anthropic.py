@@ -69,11 +69,11 @@ class AnthropicModel:
         except Stopped as stopped:
             return Reply("", stopped.stop, Usage(calls=1))
         used = message.usage
-        cached = (used.cache_creation_input_tokens or 0) + (used.cache_read_input_tokens or 0)
+        cached, stored = used.cache_read_input_tokens or 0, used.cache_creation_input_tokens or 0
         return Reply(
             "".join(block.text for block in message.content if block.type == "text"),
             _STOPS.get(message.stop_reason, Stop.CUT_OFF),
-            Usage(1, used.input_tokens + cached, used.output_tokens),
+            Usage(1, used.input_tokens + cached + stored, used.output_tokens, cached, stored),
         )
 
     def check(self) -> str:

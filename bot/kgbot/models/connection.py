@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 import httpx2
 
+from kgbot.config.credentials import secret
 from kgbot.errors import UsageError
 from kgbot.models.addresses import NotOwnAddress, is_loopback, own_addresses
 from kgbot.models.spec import ModelChoice
@@ -15,7 +16,7 @@ _CONNECT_SECONDS = 10.0
 
 
 def read_key(choice: ModelChoice, variable: str) -> str:
-    key = os.environ.get(variable, "").strip()
+    key = secret(variable)
     if not key:
         raise UsageError(f"The model '{choice.name}' needs a key. Set the variable {variable}.")
     if not (key.isascii() and key.isprintable()):

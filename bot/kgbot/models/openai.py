@@ -1,5 +1,6 @@
 """OpenAI's Chat Completions API, which llama-server, Ollama and vLLM serve too."""
 
+import hashlib
 import re
 from typing import Any
 
@@ -41,9 +42,14 @@ class _Choice(BaseModel):
     finish_reason: str | None = None
 
 
+class _Details(BaseModel):
+    cached_tokens: NonNegativeInt | None = None
+
+
 class _Usage(BaseModel):
     prompt_tokens: NonNegativeInt = 0
     completion_tokens: NonNegativeInt = 0
+    prompt_tokens_details: _Details | None = None
 
 
 class _Completion(BaseModel):
@@ -161,6 +167,9 @@ class OpenAIModel:
         }
         if self_hosted:
             body["temperature"] = _TEMPERATURE
+        if self._at_openai:
+            # Sends the calls of one agent, which share their system text, to the same cache.
+            body["prompt_cache_key"] = hashlib.sha256(prompt.system.encode()).hexdigest()[:32]
         # Thinking would use up a token limit that was sized for the reply.
         if server.program in (Program.LLAMA_SERVER, Program.VLLM):
             body["extra_body"] = {"chat_template_kwargs": {"enable_thinking": False}}
@@ -176,7 +185,9 @@ class OpenAIModel:
             stop = Stop.REFUSED
         if counted is None or not counted.prompt_tokens:
             return Reply(text, stop, estimated_usage(prompt, text))
-        usage = Usage(1, counted.prompt_tokens, counted.completion_tokens)
+        cached = (counted.prompt_tokens_details or _Details()).cached_tokens or 0
+        cached = min(cached, counted.prompt_tokens)
+        usage = Usage(1, counted.prompt_tokens, counted.completion_tokens, cached)
         served = self._server().context_tokens or self._choice.config.context_tokens
         if not self._at_openai and was_truncated(prompt, usage, served):
             return Reply("", Stop.OVERFLOW, usage)

@@ -1,11 +1,12 @@
 """Opens models for a run. Every request passes the routing rule here, whatever the back end."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Protocol, Self, assert_never
 
 from kgbot.errors import UsageError
 from kgbot.models.entailment import Entailer, SandboxedEntailer, describe_entailer
-from kgbot.models.protocol import Model, Reply, Request
+from kgbot.models.protocol import Model, Reply, Request, Wrapper
 from kgbot.models.routing import require_route
 from kgbot.models.spec import Backend, ModelChoice
 from kgbot.sandbox.mechanism import Mechanism
@@ -21,26 +22,26 @@ class _CheckableModel(Model, Protocol):
         """One line on a model that is within reach. Costs nothing and sends no text."""
 
 
-@dataclass(frozen=True)
-class _Routed:
+@dataclass
+class _Routed(Wrapper):
     choice: ModelChoice
-    _model: Model
-
-    def context_tokens(self) -> int:
-        return self._model.context_tokens()
 
     def complete(self, request: Request) -> Reply:
         require_route(self.choice, request.sensitivity)
-        return self._model.complete(request)
-
-    def close(self) -> None:
-        self._model.close()
+        return self.inner.complete(request)
 
 
 class ModelPool:
     """`mechanism` confines in-process models; `transport` stands in for the network in tests."""
 
-    def __init__(self, mechanism: Mechanism, *, transport: "BaseTransport | None" = None) -> None:
+    def __init__(
+        self,
+        mechanism: Mechanism,
+        *,
+        around: Callable[[ModelChoice, Model], Model] = lambda choice, model: model,
+        transport: "BaseTransport | None" = None,
+    ) -> None:
+        self._around = around
         self._mechanism = mechanism
         self._transport = transport
         self._models: dict[ModelChoice, _CheckableModel] = {}
@@ -55,7 +56,7 @@ class ModelPool:
 
     def open(self, choice: ModelChoice) -> Model:
         """Finds what is missing, such as a key or a file, but sends and loads nothing."""
-        return _Routed(choice, self._model(choice))
+        return self._around(choice, _Routed(self._model(choice), choice))
 
     def open_entailer(self, choice: ModelChoice) -> Entailer:
         """Downloads what is missing, but loads nothing. Being in-process, it may see any text."""

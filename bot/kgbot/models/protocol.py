@@ -24,6 +24,10 @@ class Prompt:
     """The reply's JSON Schema. Every property is required, and no other is allowed."""
     max_tokens: int
 
+    @property
+    def text(self) -> str:
+        return "\n".join([self.system, *(message.text for message in self.messages)])
+
 
 @dataclass(frozen=True)
 class Request:
@@ -47,12 +51,18 @@ class Usage:
     input_tokens: int = 0
     """Cached tokens included."""
     output_tokens: int = 0
+    cached_tokens: int = 0
+    """Read from the provider's prompt cache."""
+    stored_tokens: int = 0
+    """Written to it, where that has a price of its own."""
 
     def __add__(self, other: "Usage") -> "Usage":
         return Usage(
             self.calls + other.calls,
             self.input_tokens + other.input_tokens,
             self.output_tokens + other.output_tokens,
+            self.cached_tokens + other.cached_tokens,
+            self.stored_tokens + other.stored_tokens,
         )
 
 
@@ -72,3 +82,16 @@ class Model(Protocol):
 
     def close(self) -> None:
         """Frees connections and memory. The next call opens them again."""
+
+
+@dataclass
+class Wrapper:
+    """For a model that adds something to another's `complete`."""
+
+    inner: Model
+
+    def context_tokens(self) -> int:
+        return self.inner.context_tokens()
+
+    def close(self) -> None:
+        self.inner.close()

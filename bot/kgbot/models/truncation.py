@@ -11,7 +11,7 @@ _UNSPACED = re.compile("[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]")
 
 def was_truncated(prompt: Prompt, usage: Usage, context_tokens: int | None) -> bool:
     """`context_tokens` is what the server or the config says, never a default."""
-    text = _whole(prompt)
+    text = prompt.text
     # Tokens rarely span a space, or more than three characters of a script without spaces.
     fewest = max(len(text.split()) * 0.8, len(_UNSPACED.findall(text)) / 3)
     if usage.input_tokens < fewest:
@@ -27,8 +27,4 @@ def was_truncated(prompt: Prompt, usage: Usage, context_tokens: int | None) -> b
 
 def estimated_usage(prompt: Prompt, reply: str) -> Usage:
     """For a server that reports none, so that a run's token budget still runs out."""
-    return Usage(1, len(_whole(prompt).encode()) // 3 + 1, len(reply.encode()) // 3 + 1)
-
-
-def _whole(prompt: Prompt) -> str:
-    return "\n".join([prompt.system, *(message.text for message in prompt.messages)])
+    return Usage(1, len(prompt.text.encode()) // 3 + 1, len(reply.encode()) // 3 + 1)

@@ -1,1 +1,1 @@
-"""The JSON report of a run, and logging."""
+"""The report of a run, its history, metrics and notifications, and logging."""

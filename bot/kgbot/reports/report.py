@@ -1,12 +1,14 @@
 """The report of a run. Dashboards read these keys, so they are only ever added to."""
 
 import json
-from dataclasses import asdict, dataclass, replace
+from collections import Counter
+from dataclasses import asdict, astuple, dataclass, field, replace
 from enum import StrEnum
 from pathlib import Path
 from typing import Any
 
 SCHEMA = 1
+SIGNAL = "signal"
 
 
 class Outcome(StrEnum):
@@ -29,14 +31,64 @@ class Spending:
     output_tokens: int = 0
     cost: float | None = 0.0
     """US dollars, or `None` where a price is not known."""
+    cached_tokens: int = 0
+    """Those of the input tokens that came from a prompt cache."""
+
+    @property
+    def tokens(self) -> int:
+        return self.input_tokens + self.output_tokens
+
+    @property
+    def price(self) -> str:
+        if self.cost is None:
+            return "unknown"
+        return "under $0.01" if 0 < self.cost < 0.005 else f"${self.cost:,.2f}"
 
     def __add__(self, other: "Spending") -> "Spending":
         return Spending(
             self.calls + other.calls,
             self.input_tokens + other.input_tokens,
             self.output_tokens + other.output_tokens,
-            None if self.cost is None or other.cost is None else round(self.cost + other.cost, 6),
+            None if self.cost is None or other.cost is None else round(self.cost + other.cost, 8),
+            self.cached_tokens + other.cached_tokens,
         )
+
+
+@dataclass(frozen=True)
+class Stage:
+    name: str
+    seconds: float = 0.0
+    usage: Spending = Spending()
+
+
+@dataclass(frozen=True)
+class Spent:
+    """What budgets count. Calls of unknown price add nothing to `dollars`."""
+
+    sources: int = 0
+    tokens: int = 0
+    dollars: float = 0.0
+    minutes: float = 0.0
+
+    def __add__(self, other: "Spent") -> "Spent":
+        return Spent(
+            self.sources + other.sources,
+            self.tokens + other.tokens,
+            round(self.dollars + other.dollars, 8),
+            round(self.minutes + other.minutes, 4),
+        )
+
+
+@dataclass(frozen=True)
+class OpenPull:
+    """An open pull request, in terms that give nothing of a private one away."""
+
+    number: int
+    kind: str
+    opened: str
+    held: bool
+    rules: tuple[str, ...]
+    url: str
 
 
 @dataclass(frozen=True)
@@ -106,6 +158,7 @@ class SourceReport:
     statements: Tally = Tally()
     pages: tuple[str, ...] = ()
     seconds: float = 0.0
+    estimate: Spending | None = None
 
     def redacted(self, see: str = "kgbot status") -> "SourceReport":
         """Counts and rule names only, with the source's ID in place of its path."""
@@ -139,20 +192,31 @@ class RunReport:
     base: str
     status: RunStatus
     started: str
-    seconds: float
-    sandbox: str
-    writer: str
-    reviewer: str
-    policy: str
-    dry_run: bool
-    sources: tuple[SourceReport, ...]
-    usage: Spending
-    remaining: int
-    """Sources that are still pending."""
-    notes: tuple[str, ...]
-    error: str
-    """Why the run stopped early, if it did."""
     kgbot: str
+    label: str = ""
+    """The genome's name in the config, or else its path."""
+    seconds: float = 0.0
+    sandbox: str = ""
+    writer: str = ""
+    reviewer: str = ""
+    entailment: str = ""
+    policy: str = ""
+    versions: dict[str, str] = field(default_factory=dict)
+    """A hash of each prompt that was in force, and of the policy."""
+    dry_run: bool = False
+    sources: tuple[SourceReport, ...] = ()
+    usage: Spending = Spending()
+    stages: tuple[Stage, ...] = ()
+    month: Spent | None = None
+    estimate: Spending | None = None
+    remaining: int | None = None
+    """Sources that are still pending. This and the next are `None` if the run did not find out."""
+    open_pull_requests: tuple[OpenPull, ...] | None = None
+    notes: tuple[str, ...] = ()
+    error: str = ""
+    """Why the run stopped early, if it failed."""
+    stopped_by: str = ""
+    """`signal`, or a budget such as `month.dollars`."""
     conflicts: tuple[ConflictReport, ...] = ()
     private_context: bool = False
     private_sources: int = 0
@@ -160,6 +224,24 @@ class RunReport:
 
     def count(self, outcome: Outcome) -> int:
         return sum(source.outcome is outcome for source in self.sources)
+
+    @property
+    def holds(self) -> Counter[str]:
+        """How many pull requests each rule held. One that two rules hold counts for both."""
+        held = [source for source in self.sources if source.outcome is Outcome.HELD]
+        rules = (rule for source in held if source.gate for rule in source.gate.rules)
+        counts = Counter(rule.id for rule in rules if rule.status != "pass")
+        return counts + Counter(conflicts=len(self.other_conflicts))
+
+    @property
+    def other_conflicts(self) -> list[ConflictReport]:
+        """Those that are not all that was left of their source."""
+        own = [source.pull_request for source in self.sources]
+        return [conflict for conflict in self.conflicts if conflict.pull_request not in own]
+
+    @property
+    def statements(self) -> Tally:
+        return Tally(*map(sum, zip(*(astuple(s.statements) for s in self.sources), strict=True)))
 
     def as_json(self) -> dict[str, Any]:
         return {"schema": SCHEMA, **asdict(self)}

@@ -1,7 +1,7 @@
 """The state ref: whatever must last and is not a page, as files in commits of their own."""
 
 import uuid
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from datetime import UTC, datetime
 
 from kgbot.errors import KgbotError
@@ -35,6 +35,8 @@ class State:
     def __init__(self, clone: Clone, repository: Repository, *, is_run: bool = False) -> None:
         self._clone, self._repository = clone, repository
         self._signature = f"{_RUN if is_run else _COMMAND}: {uuid.uuid4().hex[:12]}"
+        self.rider: Callable[[], Files] = dict
+        """Gives files that go along with every write."""
         self.reload()
 
     def reload(self) -> None:
@@ -62,7 +64,7 @@ class State:
         return {path: self._files[path] for path in paths}
 
     def write(self, message: str, files: Files, refs: Moves | None = None) -> None:
-        files = {**files, _VERSION_FILE: b"%d\n" % VERSION}
+        files = {**self.rider(), **files, _VERSION_FILE: b"%d\n" % VERSION}
         message = f"{message}\n\n{self._signature}\n"
         tip = self._clone.commit(self._tip, files, message, datetime.now(UTC))
         try:

@@ -17,6 +17,12 @@ def locate(citation: Citation, document: Document) -> Sentence | None:
     return next((_joined(r) for r in runs if _fits(citation, r, document)), None)
 
 
+def quoted_run(citation: Citation, document: Document) -> Sequence[Sentence]:
+    """The sentences that it quotes: at its place, or else wherever they have moved to."""
+    runs = list(_runs(citation.quotation, document))
+    return next((run for run in runs if _fits(citation, run, document)), runs[0] if runs else ())
+
+
 def corrected(citation: Citation, document: Document) -> Citation | None:
     """The true citation that a false one was probably meant to be."""
     part = citation.quotation.strip(" .…")

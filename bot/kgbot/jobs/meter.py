@@ -1,0 +1,144 @@
+"""Counts a run's time, tokens and money, and refuses what its budget has no room for."""
+
+import json
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
+
+from kgbot.agents.windows import tokens
+from kgbot.config.schema import Budget
+from kgbot.errors import KgbotError
+from kgbot.jobs import clock
+from kgbot.models.cost import cost, spending
+from kgbot.models.protocol import Model, Reply, Request, Usage, Wrapper
+from kgbot.models.spec import ModelChoice
+from kgbot.reports.report import Spending, Spent, Stage
+from kgbot.store.records import Records
+from kgbot.store.state import State
+
+BOOKKEEPING = "bookkeeping"
+
+Announce = Callable[[str], None]
+"""Told each stage of a source as it starts."""
+
+_AMOUNTS = {
+    "sources": "{:,.0f} sources",
+    "tokens": "{:,.0f} tokens",
+    "dollars": "${:,.2f}",
+    "minutes": "{:,.4g} minutes",
+}
+
+
+class BudgetSpent(KgbotError):
+    is_publishable = True
+
+    def __init__(self, period: str, what: str, limit: float, used: float, wanted: float) -> None:
+        self.name, amount = f"{period}.{what}", _AMOUNTS[what].format
+        more = f", and the next call could take {amount(wanted)}" if used < limit else ""
+        later = "The next run" if period == "run" else "Next month's first run"
+        super().__init__(
+            f"The {period}'s budget of {amount(limit)} is spent: {amount(used)} used{more}. "
+            f"{later} carries on from here; or raise budget.{self.name}."
+        )
+
+
+def spent_this_month(state: State) -> Spent:
+    return sum(Records(state).all(_month(), Spent), Spent())
+
+
+def _month() -> str:
+    return f"spending/{clock.today()[:7]}"
+
+
+class Meter:
+    def __init__(self, budget: Budget, announce: Announce, run_id: str) -> None:
+        self._budget, self._announce = budget, announce
+        self._key = f"{_month()}/{run_id}"
+        self._stages = {BOOKKEEPING: Stage(BOOKKEEPING)}
+        self._stage, self._since = BOOKKEEPING, time.monotonic()
+        self._start, self._untaken = self._since, Spending()
+        self._earlier, self._own = Spent(), Spent()
+
+    def enter(self, stage: str) -> None:
+        self._book(Spending())
+        self._stage = stage
+        if stage != BOOKKEEPING:
+            self._announce(stage)
+
+    def take(self) -> Spending:
+        """What was spent since this was last asked."""
+        taken, self._untaken = self._untaken, Spending()
+        return taken
+
+    def stages(self) -> tuple[Stage, ...]:
+        self._book(Spending())
+        return tuple(replace(s, seconds=round(s.seconds, 2)) for s in self._stages.values())
+
+    @property
+    def this_run(self) -> Spent:
+        return replace(self._own, minutes=round((time.monotonic() - self._start) / 60, 4))
+
+    @property
+    def this_month(self) -> Spent:
+        return self._earlier + (Spent() if self._own == Spent() else self.this_run)
+
+    def start_source(self) -> None:
+        """The run's own limit on sources is no error, and is kept by whoever takes them up."""
+        self.require_room("sources", 1, ("month",))
+        self._own += Spent(sources=1)
+
+    def require_room(
+        self, what: str, wanted: float = 0, periods: tuple[str, ...] = ("month", "run")
+    ) -> None:
+        for period in periods:
+            limit = getattr(getattr(self._budget, period), what)
+            used = getattr(self.this_month if period == "month" else self.this_run, what)
+            if limit is not None and used + wanted > limit:
+                raise BudgetSpent(period, what, limit, used, wanted)
+
+    def metered(self, choice: ModelChoice, model: Model) -> Model:
+        return _Metered(model, choice, self)
+
+    def charge(self, paid: Spending) -> None:
+        self._book(paid)
+        self._untaken += paid
+        self._own += Spent(tokens=paid.tokens, dollars=paid.cost or 0.0)
+
+    @contextmanager
+    def keeping_accounts(self, state: State) -> Iterator[None]:
+        """The run's account goes along with each write to the state ref, so a kill hides little."""
+        records = Records(state)
+        self._earlier = spent_this_month(state)
+        state.rider = lambda: records.as_files(
+            {} if self._own == Spent() else {self._key: self.this_run}
+        )
+        try:
+            yield
+        finally:
+            with suppress(KgbotError):
+                if replace(records.get(self._key, Spent) or Spent(), minutes=0.0) != self._own:
+                    state.write("Keep the run's account", {})
+
+    def _book(self, paid: Spending) -> None:
+        now, stage = time.monotonic(), self._stages.get(self._stage, Stage(self._stage))
+        seconds, self._since = stage.seconds + now - self._since, now
+        self._stages[stage.name] = Stage(stage.name, seconds, stage.usage + paid)
+
+
+@dataclass
+class _Metered(Wrapper):
+    choice: ModelChoice
+    meter: Meter
+
+    def complete(self, request: Request) -> Reply:
+        """Starts only if the budget has room for the longest reply, at the dearest rate."""
+        prompt, meter = request.prompt, self.meter
+        asked = tokens(prompt.text + json.dumps(prompt.schema))
+        most = Usage(1, asked, prompt.max_tokens, stored_tokens=tokens(prompt.system))
+        meter.require_room("minutes")
+        meter.require_room("tokens", asked + prompt.max_tokens)
+        meter.require_room("dollars", cost(self.choice, most) or 0.0)
+        reply = self.inner.complete(request)
+        meter.charge(spending(self.choice, replace(reply.usage, calls=1)))
+        return reply
