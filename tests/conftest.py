@@ -32,7 +32,7 @@ def home(tmp_path_factory, monkeypatch) -> Path:
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
     for name in list(os.environ):
         if name.startswith(("ANTHROPIC_", "OPENAI_", "BW_", "CREDENTIALS_")) or name.endswith(
-            "_TOKEN"
+            ("_TOKEN", "_NOTIFY_URLS", "_REPORT_URL", "_PING_URL", "_PUSH_SECRET")
         ):
             monkeypatch.delenv(name)
     return folder
@@ -47,7 +47,7 @@ def nursery():
 @pytest.fixture(autouse=True)
 def _kept_children(request, nursery, monkeypatch):
     """The tests of the sandbox, the agents, the models and the program start their own."""
-    if request.path.parent.name in ("forges", "jobs", "privacy"):
+    if request.path.parent.name in ("forges", "jobs", "privacy", "reports"):
         nursery.install(monkeypatch)
 
 

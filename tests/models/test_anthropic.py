@@ -62,7 +62,7 @@ def test_usage_counts_cached_tokens_and_text_leaves_out_thinking(claude, network
     answer = claude_says('{"a": 1}', cache_read_input_tokens=300, cache_creation_input_tokens=4000)
     answer["content"].insert(0, {"type": "thinking", "thinking": "Hm.", "signature": "s"})
     network.answers = [answer]
-    assert claude.complete(ask()) == Reply('{"a": 1}', Stop.DONE, Usage(1, 4320, 5))
+    assert claude.complete(ask()) == Reply('{"a": 1}', Stop.DONE, Usage(1, 4320, 5, 300, 4000))
 
 
 @pytest.mark.parametrize(

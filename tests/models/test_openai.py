@@ -1,3 +1,4 @@
+import hashlib
 import json
 
 import pytest
@@ -25,6 +26,7 @@ def test_a_request_to_openai_asks_for_a_strict_schema(pool, choose, network):
     assert last_body(network) == {
         "model": "gpt-x",
         "max_completion_tokens": 300,
+        "prompt_cache_key": hashlib.sha256(b"Answer in JSON.").hexdigest()[:32],
         "messages": [
             {"role": "system", "content": "Answer in JSON."},
             {"role": "user", "content": QUESTION},

@@ -82,3 +82,14 @@ def test_cost_follows_the_configured_prices(choose):
     assert cost(choose("openai:m", input_price=3.0, output_price=15.0), usage) == 7.5
     assert cost(choose("openai:m", input_price=3.0), usage) is None
     assert cost(choose("llama:m.gguf"), usage) == 0.0
+    priced = choose("anthropic:m", input_price=4.0, output_price=0.0, cached_price=1.0)
+    assert cost(priced, Usage(1, 3_000_000, 0, 1_000_000, 1_000_000)) == 4 + 1 + 5
+
+
+def test_a_published_price_counts_only_at_its_provider_and_gives_way_to_the_operators(choose):
+    usage = Usage(1, 1000, 1000)
+    assert cost(choose("openai:gpt-4o-mini"), usage) == pytest.approx(0.00075)
+    assert cost(choose("anthropic:claude-sonnet-4-5"), usage) == pytest.approx(0.018)
+    assert cost(choose("openai:gpt-4o-mini", input_price=0.0, output_price=1.0), usage) == 0.001
+    assert cost(choose("openai:gpt-4o-mini@https://gateway.invalid/v1"), usage) is None
+    assert cost(choose("openai:never-heard-of"), usage) is None

@@ -16,7 +16,9 @@ from kgbot.jobs import landing, offering, plan, private_context, reviewers
 from kgbot.models import pool
 from kgbot.reports.report import SourceReport
 from kgbot.store.records import SealedRecords
+from tests.support.console import serving
 from tests.support.genome import PUMP, SHED, TANK
+from tests.support.inbox import Inbox
 from tests.support.leaks import COMMENT, HEADING, NAME, TEXT, TITLE, Watch
 from tests.support.private import CONTEXT, key_of, local_model
 from tests.support.scripted import Raw, ScriptedServer, block, page, pages
@@ -40,9 +42,9 @@ def writer(prompt):
 
 
 class Stage:
-    def __init__(self, world, local, cloud, watch, key_file):
+    def __init__(self, world, local, cloud, inbox, watch, key_file):
         self.world, self.local, self.cloud, self.watch = world, local, cloud, watch
-        self.key_file = key_file
+        self.inbox, self.key_file = inbox, key_file
         local.writer, cloud.writer = writer, quoting
         key_file.write_bytes(key := key_of(world.clone))
         watch.markers |= {"key": key[-40:], "key as text": base64.b64encode(key)[-60:]}
@@ -58,8 +60,18 @@ class Stage:
     def kgbot(self, *arguments, status=0):
         return self.watch.kgbot(*arguments, *GARDEN, status=status)
 
+    def browse(self, number):
+        self.watch.commands.add("serve")
+        files = "wiki/private/index.md", "wiki/private/log.md"
+        start = (f"/genomes/garden/files/{path}" for path in files)
+        with serving() as served:
+            pages = served.crawl("/metrics", f"/genomes/garden/pulls/{number}", *start)
+            self.watch.look("console", repr(pages))
+            self.watch.look("console", served.get(f"/genomes/garden/files/{FIRST}", 404))
+
     def leaks(self):
         watch, world = self.watch, self.world
+        watch.look("notifications", repr(self.inbox.received))
         watch.look("cloud model", repr(self.cloud.requests))
         watch.look("forge", repr(world.site.pulls()) + repr(world.branches()))
         watch.look_at_objects("git objects", world.synced().path / ".git")
@@ -75,12 +87,13 @@ class Stage:
 
 @pytest.fixture
 def make_stage(make_world, server, monkeypatch, tmp_path):
-    with ScriptedServer() as cloud:
+    with ScriptedServer() as cloud, Inbox() as inbox:
+        inbox.listen_to(monkeypatch)
 
         def make(kind):
             world = make_world(kind, "--encrypt")
             return Stage(
-                world, server, cloud, Watch(monkeypatch, tmp_path / "tmp"), tmp_path / "key"
+                world, server, cloud, inbox, Watch(monkeypatch, tmp_path / "tmp"), tmp_path / "key"
             )
 
         yield make
@@ -133,6 +146,7 @@ def test_no_command_leaks(make_stage, monkeypatch, tmp_path):
             "gate", "--base", "main", "--head", head, "--explain", *flags, status=0 if flags else 3
         )
     assert TEXT in shown and "9999" in shown
+    stage.browse(number)
     kgbot("review", "revise", number, COMMENT, status=2)
     kgbot("review", "revise", number, COMMENT, CONTEXT)
     kgbot("run", CONTEXT, *OWN)
@@ -149,6 +163,9 @@ def test_no_command_leaks(make_stage, monkeypatch, tmp_path):
     kgbot("run", *cloud)
     kgbot("run", CONTEXT, *OWN)
     assert "saves" in world.wiki()
+    stage.browse(number)
+    kgbot("report", "--send")
+    kgbot("report", "--last", "20", "--json")
     (revert,) = kgbot("revert", FIRST, CONTEXT, "--json").json["pull_requests"]
     kgbot("review", "approve", revert["number"], status=2)
     kgbot("review", "approve", revert["number"], CONTEXT)
@@ -181,7 +198,7 @@ def test_no_command_leaks(make_stage, monkeypatch, tmp_path):
     assert "does not open" in kgbot("run", CONTEXT, status=1).err
 
     assert set(commands()) <= watch.commands
-    assert stage.cloud.requests and TEXT in repr(stage.local.requests)
+    assert stage.inbox.received and stage.cloud.requests and TEXT in repr(stage.local.requests)
     assert all(TEXT not in p for p in stage.local.prompts("writer") if re.search("Source: Pump", p))
     assert stage.leaks() == set()
 
@@ -195,6 +212,7 @@ GUARDS = {
     "cloud model": _unrouted,
     "forge": lambda p: p.setattr(PullRequest, "in_the_clear", property(lambda pull: pull)),
     "reports": lambda p: p.setattr(SourceReport, "redacted", lambda report, see: report),
+    "notifications": lambda p: p.setattr(SourceReport, "redacted", lambda report, see: report),
     "git objects": lambda p: p.setattr(SealedRecords, "_stored", lambda records, data: data),
     "temporary files": lambda p: p.setattr(landing, "_unnamed", lambda offer: _named(offer)),
     "logs": lambda p: (p.setattr(private_context, "withhold_details", lambda: None), crashing(p)),

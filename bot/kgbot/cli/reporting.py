@@ -44,7 +44,9 @@ def report(
         if last and (run_id or send):
             raise UsageError("--last lists runs, so it goes with neither an ID nor --send.")
         config, home = settings()
-        history, label = History(home.state), genome and locate(genome, config, home).label
+        history, label = History(home.state), genome
+        if genome and genome not in config.genomes:
+            label = locate(genome, config, home).label
         runs = [history.run(run_id)] if run_id else history.runs(label, min(last or 1, 10**9))
         reports = [run for run in runs if run]
         if last:

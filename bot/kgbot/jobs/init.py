@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Mapping
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from kgbot.config.assets import Template
 from kgbot.config.home import Home
@@ -13,7 +13,7 @@ from kgbot.jobs.locating import SETTINGS_FILE
 from kgbot.store import gitcrypt
 from kgbot.store.git import Git
 from kgbot.store.objects import AUTHOR_EMAIL, AUTHOR_NAME
-from kgbot.store.snapshots import encode
+from kgbot.store.snapshots import decode, encode
 from kgbot.wiki.frontmatter import write_frontmatter
 from kgbot.wiki.layout import GENOME
 from kgbot.wiki.markup import escape, visible
@@ -98,7 +98,8 @@ def commit_files(git: Git, paths: list[str], message: str) -> None:
     git.run("add", "--force", *named, stdin=listed)
     git.run("add", "--renormalize", *named, stdin=listed)
     identity = "-c", f"user.name={AUTHOR_NAME}", "-c", f"user.email={AUTHOR_EMAIL}"
-    if set(git.run("diff", "--cached", "--name-only", "-z").split(b"\0")) & set(map(encode, paths)):
+    staged = decode(git.run("diff", "--cached", "--name-only", "-z")).split("\0")
+    if any(str(above) in paths for name in staged for above in (name, *PurePath(name).parents)):
         git.run(
             *identity, "commit", "--quiet", "--no-gpg-sign", "-m", message, *named, stdin=listed
         )

@@ -39,8 +39,14 @@ class RunQueue:
         """For each genome, the tree of sources that its last run from here has seen."""
         self._process: subprocess.Popen[bytes] | None = None
         self._changed, self._is_closed = threading.Condition(), False
+        self._is_busy = False
         self.running: str | None = None
         threading.Thread(target=self._work, daemon=True).start()
+
+    @property
+    def is_idle(self) -> bool:
+        with self._changed:
+            return not (self._waiting or self._is_busy)
 
     def add(self, push: Push) -> None:
         with self._changed:
@@ -75,11 +81,13 @@ class RunQueue:
 
     def _next(self) -> list[Push]:
         with self._changed:
+            self._is_busy = False
             self._changed.wait_for(lambda: self._waiting or self._is_closed)
             if self._is_closed:
                 return []
             taken = [push for push in self._waiting if push.genome == self._waiting[0].genome]
             self._waiting = [push for push in self._waiting if push not in taken]
+            self._is_busy = True
             return taken
 
     def _has_new_sources(self, name: str, pushes: list[Push]) -> bool:

@@ -1,9 +1,9 @@
 """A run that nobody watches: however it ends, there is a report, and the operator hears of it."""
 
-import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
+from time import monotonic, sleep
 
 from kgbot import __version__
 from kgbot.config.home import Home
@@ -69,16 +69,16 @@ def _when_free(
     display: Callable[[], AbstractContextManager[Progress]],
 ) -> RunReport:
     """Opens the genome afresh for each try, since it may have been marked private meanwhile."""
-    deadline, pause = time.monotonic() + WAIT_SECONDS * options.wait, 0.5
+    deadline, pause = monotonic() + WAIT_SECONDS * options.wait, 0.5
     while True:
         try:
             genome, plan = prepare(name, config, home, options)
             with display() as progress:
                 return run(genome, plan, options, home, progress)
         except Busy:
-            if time.monotonic() >= deadline:
+            if monotonic() >= deadline:
                 raise
-        time.sleep(pause := min(pause * 1.5, 300))
+        sleep(pause := min(pause * 1.5, 300))
         config = load_config(home)
 
 

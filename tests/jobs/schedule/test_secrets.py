@@ -114,7 +114,7 @@ def test_the_private_context_is_refused_where_it_cannot_work(machine, configure,
 )
 def test_the_token_is_the_one_that_a_run_asks_for(entry):
     address = Address.parse(entry.repo, "repo")
-    (secret,) = secrets.for_genome("a", Location(entry, None, address, False), [])
+    (secret,) = secrets.for_genome("a", Location("a", entry, None, address, False), [])
     with pytest.raises(UsageError, match=f"Set {secret.names[0]},"):
         connect(address, entry)
 

@@ -49,6 +49,8 @@ MAX_RESPONSE_ITEMS = 5
 ISSUE_INDEXER_TYPE = db
 [cron]
 ENABLED = false
+[webhook]
+ALLOWED_HOST_LIST = loopback
 [actions]
 ENABLED = false
 [log]
