@@ -120,8 +120,8 @@ def test_a_genome_that_cannot_be_opened_hides_no_other(genome, home):
         "[c](data:text/html,x) [d](file:///etc/passwd)",
         "![a](https://elsewhere.invalid/a.png) ![b](//elsewhere.invalid/b.png)",
         '[[a|<img src=x>]] ![["><img src=x>]] x[^"><script>]\n\n[^"><script>]: <script>',
-        '[a]: javascript:alert(1)\n\n[a]\n\n```"><script>\n<script>\n```",
-        "| a |\n| --: |\n| <img> |',
+        '[a]: javascript:alert(1)\n\n[a]\n\n```"><script>\n<script>\n```',
+        "| a |\n| --: |\n| <img> |",
     ],
 )
 def test_markdown_gives_nothing_that_runs_or_is_fetched(markdown):

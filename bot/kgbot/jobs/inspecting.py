@@ -90,6 +90,8 @@ def rows_of(
         lines = [statement.line for statement in page.added]
         for is_removal, statements in ((False, page.added), (True, page.removed)):
             for statement in statements:
+                if is_ours and pull.proposal.kind is PullKind.CONFLICT and not statement.citations:
+                    continue  # The template's own words.
                 objection = objections.get(page.key(statement, removal=is_removal))
                 doubts = [objection.reason or objection.ruling.value] if objection else []
                 # A finding names a line, and a paragraph's sentences share one.
