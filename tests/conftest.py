@@ -30,6 +30,7 @@ def home(tmp_path_factory, monkeypatch) -> Path:
     monkeypatch.setenv("KGBOT_HOME", str(folder))
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+    monkeypatch.setenv("GIT_TEST_FSYNC", "0")
     for name in list(os.environ):
         if name.startswith(("ANTHROPIC_", "OPENAI_", "BW_", "CREDENTIALS_")) or name.endswith(
             ("_TOKEN", "_NOTIFY_URLS", "_REPORT_URL", "_PING_URL", "_PUSH_SECRET")

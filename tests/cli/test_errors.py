@@ -7,6 +7,7 @@ import sys
 import pytest
 
 from tests.support.genome import TANK, git, kgbot
+from tests.support.private import without_git_crypt
 
 
 def refused(result, *words, status=2):
@@ -100,14 +101,15 @@ def test_doctor_passes_on_a_sound_genome_and_names_a_missing_key(genome, home):
     assert failed["name"] == "model cloud" and "ANTHROPIC_API_KEY" in failed["detail"]
 
 
-def test_init_and_demo_overwrite_nothing(genome, tmp_path):
+def test_init_and_demo_overwrite_nothing(genome, tmp_path, monkeypatch):
     (tmp_path / "full").mkdir()
     (tmp_path / "full/notes.md").write_text("mine")
     refs = genome.refs()
     refused(kgbot("init", genome.path), "commits already")
     refused(kgbot("init", tmp_path / "full"), "not empty")
     refused(kgbot("demo", tmp_path / "full"), "not empty")
-    refused(kgbot("init", tmp_path / "new", "--encrypt"), "cannot encrypt")
+    without_git_crypt(monkeypatch, tmp_path / "bin")
+    refused(kgbot("init", tmp_path / "new", "--encrypt"), "git-crypt", status=1)
     assert genome.refs() == refs and not (tmp_path / "new").exists()
     assert [path.name for path in (tmp_path / "full").iterdir()] == ["notes.md"]
 

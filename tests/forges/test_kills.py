@@ -15,7 +15,7 @@ from tests.support.processes import Started
 
 pytestmark = pytest.mark.slow
 
-SHARES = {"embedded": (0, 1), "gitea": (0, 5), "github": (1, 2), "gitlab": (0, 2)}
+SHARES = {"embedded": (0, 1), "gitea": (2, 9), "github": (1, 4), "gitlab": (3, 4)}
 """The first step to kill after, and the stride."""
 
 

@@ -132,7 +132,7 @@ def test_a_git_error_while_reconciling_names_no_file_of_a_private_genome(tmp_pat
     def failing(_):
         raise GitError(["push"], tmp_path, f"cannot delete feat/ai-ingest-{SECRET}")
 
-    monkeypatch.setattr("kgbot.jobs.run.reconcile", failing)
+    monkeypatch.setattr("kgbot.jobs.shift.reconcile", failing)
     result = Genome.create(tmp_path / "money", "--private").run()
     assert result.status == 1 and "git push failed" in result.err
     assert SECRET not in result.out + result.err

@@ -7,6 +7,7 @@ import shutil
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import pytest
 
@@ -103,7 +104,11 @@ def complaints(*files, **environment) -> str:
 
 
 def exposure(file) -> float:
-    done = analyze("security", "--offline=true", file)
+    """For an ordinary account. The tests' own may be root or nobody, which score worse."""
+    with TemporaryDirectory() as folder:
+        text = re.sub("(?m)^User=.*", "", Path(file).read_text())
+        (copy := Path(folder, "a.service")).write_text(f"{text}\n[Service]\nUser=kgbot\n")
+        done = analyze("security", "--offline=true", copy)
     return float(re.search(r"Overall exposure level for .*: (\d+\.\d)", done.stdout)[1])
 
 

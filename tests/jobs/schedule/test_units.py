@@ -116,6 +116,13 @@ def test_only_what_a_run_changes_is_writable(machine, home, genome, tmp_path):
     assert f"make {tmp_path}/metrics writable" in " ".join(done["notes"])
 
 
+def test_git_may_keep_a_shared_repository_shared(machine, home, genome):
+    (home / "config.toml").write_text(f'[genomes.garden]\nrepo = "{genome.path}"\n')
+    assert "RestrictSUIDSGID=yes\n" in machine.service("--all")
+    genome.git("init", "--shared")
+    assert "RestrictSUIDSGID=no\n" in machine.service("--all")
+
+
 def test_a_genome_in_the_temporary_folder_is_not_hidden_from_its_run(
     machine, configure, home, monkeypatch
 ):

@@ -86,6 +86,7 @@ def serve():
         settings = {"user": account.pw_name, "folder": folder, "port": port, "ssh_port": ssh_port}
         (folder / "custom/conf/app.ini").write_text(_SETTINGS.format(**settings))
         environment = {"PATH": os.defpath, "HOME": name, "USER": account.pw_name}
+        environment["GIT_TEST_FSYNC"] = "0"
         options = {"cwd": folder, "env": environment}
         gitea = [shutil.copy(original, folder) if is_root else original, "--work-path", name]
         if is_root:

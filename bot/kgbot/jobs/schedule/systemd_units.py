@@ -1,8 +1,10 @@
 """A shipped unit, with the paths, the account and the secrets of one job filled in."""
 
 import shutil
+import stat
 import sys
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from kgbot.jobs.schedule.account import PYTHON
@@ -35,6 +37,8 @@ def service(pattern: str, setup: Setup, *, system: bool) -> str:
     used = [*writable, needs.home.config.resolve(), PACKAGE.resolve(), Path(sys.prefix).resolve()]
     if any(path.is_relative_to(top) for path in used for top in _TEMPORARY):
         settings["PrivateTmp"], environment["TMPDIR"] = ["no"], str(needs.home.cache)
+    if any(map(_is_shared, (*writable, *needs.folders))):
+        settings["RestrictSUIDSGID"] = ["no"]
     if needs.mechanism is Mechanism.BUBBLEWRAP:
         settings |= _for_bubblewrap(pattern)
     settings |= {
@@ -73,6 +77,13 @@ def _for_bubblewrap(pattern: str) -> dict[str, list[str]]:
     return {key: ["no"] for key in lifted} | {
         key: [*present, value] for key, value in more.items() if (present := values(pattern, key))
     }
+
+
+def _is_shared(folder: Path) -> bool:
+    """In a repository that a group shares, git sets the group's bit on each folder it makes."""
+    with suppress(OSError):
+        return bool(folder.stat().st_mode & stat.S_ISGID)
+    return False
 
 
 def _outermost(paths: Iterable[Path]) -> list[Path]:
