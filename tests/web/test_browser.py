@@ -100,11 +100,14 @@ def test_the_keyboard_is_enough(genome, visit):
 
 def test_script_shows_as_text_and_every_page_fits_a_phone(genome, server, visit):
     name = "raw/<img src=x onerror=window.ran=1>.txt"
-    genome.commit({name: f"The tag {SCRIPT} is old.\n\nThe hose is {'green' * 40}.\n"})
+    text = f"The tag {SCRIPT} is old.\n\nThe hose is {'green' * 40}.\n"
+    genome.commit({name: "The pump is new.\n", "raw/<svg ONLOAD>'&amp;.txt": text})
     genome.commit({"wiki/concepts/mine.md": f'---\ntitle: "{SCRIPT}"\n---\n{SCRIPT} [[mine]]\n'})
     lie = block("paragraph", (f"Run {SCRIPT} 99 times.", 2))
     server.writer = pages(page("", block("quote", ("", 1), ("", 2)), lie, type="source"))
-    genome.run(*server.both, "--policy", "manual")
+    sources = genome.run(*server.both, "--policy", "manual").json["sources"]
+    assert [source["outcome"] for source in sources] == ["skipped", "held"]
+    assert "Rename it" in sources[0]["reason"] and not sources[0]["usage"]["calls"]
     with serving(genome.path) as served:
         tab, texts = visit(served), {}
         tab.set_viewport_size({"width": 360, "height": 740})

@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from kgbot.errors import UnreadableSource, UsageError
+from kgbot.gate.inert import live_content
 from kgbot.sandbox.child import Child
 from kgbot.sandbox.mechanism import Mechanism
 from kgbot.sources import confined
@@ -14,6 +15,7 @@ from kgbot.sources.read import MAX_SOURCE_BYTES, refuse_by_name_and_size
 from kgbot.store.snapshots import Commits
 from kgbot.wiki.deposits import is_captured
 from kgbot.wiki.diff import PageChange
+from kgbot.wiki.frontmatter import write_frontmatter
 from kgbot.wiki.quoting import Sources
 from kgbot.wiki.source import Document, Origin
 
@@ -32,6 +34,8 @@ class Library:
             raise UnreadableSource(f"{path}: it is not a source on the base branch.")
         if not blob.is_named:
             raise UnreadableSource(f"{path}: its name is not UTF-8. Rename it.")
+        if any(live_content(path, "", write_frontmatter({"source": path}), None)):
+            raise UnreadableSource(f"{path}: its name has markup or hidden characters. Rename it.")
         if not blob.is_file:
             raise UnreadableSource(f"{path}: it is a link or a submodule. Commit the file itself.")
         refuse_by_name_and_size(path, blob.size)
