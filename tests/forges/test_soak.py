@@ -28,5 +28,6 @@ def test_the_invariants_hold_after_weeks_of_people_outages_and_kills(
     )
     soak.play(52 if THOROUGH else 10)
     print(f"{kind}: {dict(soak.happened)}")
-    assert soak.happened["kill"] and soak.happened["outage"]
+    wanted = "kill", "outage", "spent budget", "write_on_a_page", "reject", "lose_home"
+    assert all(soak.happened[what] for what in wanted)
     invariants.check(soak)

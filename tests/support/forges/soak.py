@@ -14,6 +14,7 @@ from tests.support.scripted import block, page, pages
 CANARY = "heliotrope-ledger"
 LIE = "9999"
 
+_CUTS = {"kill_after": "kill", "fail_from": "outage", "thrift": "spent budget"}
 _TOPICS = ("Rain tank", "Compost heap", "Cold frame", "Drip line")
 _PLANTS = "leek kale pea bean beet chard onion radish squash sorrel fennel celery parsnip"
 _BEDS = "north south east west upper lower inner outer"
@@ -49,7 +50,7 @@ class Soak:
         "revert": 0.1,
         "lose_home": 0.25,
     }
-    """The chance of each in a week."""
+    """The chance of each in a week. One that has not happened yet has an even chance at least."""
 
     def __init__(self, world, server, calendar, seed):
         self.world, self.server, self.calendar = world, server, calendar
@@ -69,11 +70,15 @@ class Soak:
         self.add_private_source()
 
     def play(self, weeks):
-        for _ in range(weeks):
+        for week in range(weeks):
             for event, odds in self.EVENTS.items():
-                if self.chance.random() < odds and getattr(self, event)() is not False:
+                is_due = self.chance.random() < max(odds, 0 if self.happened[event] else 0.5)
+                if is_due and getattr(self, event)() is not False:
                     self.happened[event] += 1
-            self.run(self.chance.choices(["calm", "kill_after", "fail_from"], [2, 1, 1])[0])
+            unseen = [fate for fate, ending in _CUTS.items() if not self.happened[ending]]
+            self.run(
+                self.chance.choice(unseen if week % 2 and unseen else ["calm", "calm", *_CUTS])
+            )
             self.calendar.advance(days=7)
 
     def run(self, fate="calm"):
@@ -87,6 +92,8 @@ class Soak:
             ("--genome", "garden", "--json", "--policy", policy),
             len(self.server.requests),
         )
+        if fate == "thrift":
+            flags += "--max-tokens", str(self.chance.randint(4_000, 14_000))
         ended = Started("run", *flags, *models, days=self.calendar.days, **cut).wait()
         self.sent_to_the_cloud += [] if is_private else self.server.requests[asked:]
         assert ended.status == 0 or ended.was_killed or (fate, ended.status) == ("fail_from", 1), (
@@ -95,6 +102,7 @@ class Soak:
         self.happened[
             "kill" if ended.was_killed else "outage" if ended.status else "whole run"
         ] += 1
+        self.happened["spent budget"] += '"run.tokens"' in ended.out
         self.reports.append(ended.out)
         self.tips.append(self.world.refs()["main"])
         return ended
