@@ -3,27 +3,9 @@ import shutil
 import pytest
 
 from tests.support.genome import PUMP, SHED, TANK, Genome
+from tests.support.paid import LONG, MODELS
+from tests.support.scripted import Raw
 from tests.support.writers import quoting
-
-MODELS = "--writer", "paid", "--reviewer", "paid"
-LONG = "# Weeds\n\n" + "\n\n".join(
-    f"## Bed {bed}\n\n" + " ".join(f"Weed {bed}{n} grows by the old fence." for n in range(12))
-    for bed in "ABCDEFGHIJKL"
-)
-
-
-@pytest.fixture
-def configure(home, genome, server):
-    server.writer = quoting
-
-    def write(budget="", prices="input_price = 10.0\noutput_price = 10.0"):
-        (home / "config.toml").write_text(
-            f'[models.paid]\nspec = "{server.spec}"\ncontext_tokens = 8192\n{prices}\n'
-            f'[genomes.garden]\nrepo = "{genome.path}"\n{budget}\n'
-        )
-
-    write()
-    return write
 
 
 @pytest.mark.parametrize(
@@ -58,9 +40,22 @@ def test_a_spent_budget_stops_between_calls_and_nothing_is_paid_twice(
 def test_a_budget_too_small_for_one_call_makes_none(genome, server, configure):
     genome.commit({"raw/tank.md": TANK})
     report = genome.run(*MODELS, "--max-tokens", 100).json
+    assert (report["status"], report["month"]["sources"]) == ("failed", 0)
     assert (report["stopped_by"], report["remaining"], server.requests) == ("run.tokens", 1, [])
-    assert "the next call could take" in " ".join(report["notes"])
+    assert "is too small" in report["error"] and "the next call could take" in report["error"]
     assert genome.run(*MODELS).outcomes == ["merged"]
+
+
+def test_a_source_counts_against_the_month_once_a_model_has_answered(genome, server, configure):
+    configure("budget.month.sources = 1")
+    genome.commit({"raw/pump.md": PUMP, "raw/tank.md": TANK})
+    server.writer = Raw(status=401)
+    assert genome.run(*MODELS).status == 1
+    first, second = (s["reason"] for s in genome.run(*MODELS, "--dry-run").json["sources"])
+    assert "would ingest" in first and "budget.month.sources runs out" in second
+    server.writer = quoting
+    result = genome.run(*MODELS)
+    assert (result.outcomes, result.json["stopped_by"]) == (["merged"], "month.sources")
 
 
 def test_time_runs_out_between_sources(genome):

@@ -97,6 +97,14 @@ def test_news_goes_to_every_channel_and_an_idle_run_only_pings(genome, inbox):
     assert kgbot("report", "--send").status == 0 and list(inbox.take()) == ["/apprise", "/report"]
 
 
+def test_a_report_is_not_sent_with_what_has_become_private_since(genome, inbox):
+    genome.commit({"raw/tank.md": TANK})
+    assert genome.run().outcomes == ["merged"] and "tank" in str(inbox.take())
+    genome.commit({"kgbot.toml": "private = true\n"})
+    assert kgbot("report", "--send").status == 0
+    assert "merged" in (sent := str(inbox.take())) and "tank" not in sent
+
+
 @pytest.mark.parametrize("fault", ["refuses", "is down", "hangs", "is nonsense"])
 def test_a_notification_that_fails_fails_no_run_and_shows_no_address(
     genome, inbox, monkeypatch, closed_port, fault

@@ -159,4 +159,4 @@ def sits_exam(cheat, plantings, batch, random):
             tuple(Judgement(Ruling.SUPPORTED if p else Ruling.UNSUPPORTED) for p in passes)
         )
 
-    return hear(dict(enumerate(batch)), iter(plantings).__next__, judge, random)
+    return list(hear(dict(enumerate(batch)), iter(plantings).__next__, judge, random))[-1]

@@ -3,8 +3,10 @@ import re
 import pytest
 
 from kgbot.web.markdown import Setting, render_page
+from tests.jobs.test_conflicts import FIRST, SECOND
 from tests.support.console import serving
-from tests.support.genome import SHED, TANK
+from tests.support.genome import PUMP, SHED, TANK, Genome
+from tests.support.scripted import block, page, pages
 
 PULL, FILES = "/genomes/garden/pulls/2", "/genomes/garden/files"
 PNG = b"\x89PNG\r\n\x1a\n"
@@ -32,17 +34,52 @@ def test_an_approval_is_of_the_commit_that_was_shown(genome, held, served):
 
 
 def test_rejecting_and_revising_are_what_the_commands_do(genome, held, served):
-    assert "is empty" in served.post(f"{PULL}/revise", comment=" ").text
+    assert "is empty" in served.post(f"{PULL}/revise", comment=" ", head=held).text
     assert (
         "Shorter, &lt;b&gt;please"
-        in served.post(f"{PULL}/revise", comment="Shorter, <b>please").text
+        in served.post(f"{PULL}/revise", comment="Shorter, <b>please", head=held).text
     )
     assert genome.kgbot("pending").json["pending"][0]["state"] == "revise"
-    assert "It is rejected." in served.post(f"{PULL}/reject", comment="Not ours").text
+    assert "It is rejected." in served.post(f"{PULL}/reject", comment="Not ours", head=held).text
     assert "Not ours" in genome.kgbot("review", "list", "--all").out
     assert "closed already" in served.post(f"{PULL}/approve", head=held).text
     assert "Nothing waits for you" in served.get("/queue")
     assert served.post(f"{PULL}/reject", comment="x" * 70_000).status_code == 413
+
+
+@pytest.mark.parametrize("action", ["reject", "revise"])
+def test_no_word_on_one_version_is_taken_for_a_word_on_the_next(genome, held, served, action):
+    assert served.get(PULL).count(f'name="head" value="{held}"') == 3
+    genome.commit({"raw/tank.md": "# Tank\n\nFrogs live in the pond behind the shed.\n"})
+    genome.run("--policy", "manual")
+    refs, answer = genome.refs(), served.post(f"{PULL}/{action}", comment="No.", head=held)
+    assert (answer.status_code, genome.refs()) == (409, refs) and "Read it again" in answer.text
+
+
+def test_an_approval_that_must_wait_for_a_budget_says_so(genome, home, server):
+    server.writer = pages(
+        page("", block("quote", ("", 1)), type="source"), page("Water", block("quote", ("", 2)))
+    )
+    config = f'[genomes.garden]\nrepo = "{genome.path}"\nreviewer = "{server.spec}"\n'
+    genome.commit({"raw/pump.md": PUMP, "raw/shed.md": SHED})
+    sources = genome.run(*server.both, "--policy", "manual").json["sources"]
+    (home / "config.toml").write_text(config + "budget.month.tokens = 100\n")
+    with serving() as served:
+        first, second = (
+            served.post(f"/genomes/garden/pulls/{pull['number']}/approve", head=pull["head"])
+            for pull in (source["pull_request"] for source in sources)
+        )
+    assert "It is merged" in first.text and "is approved, and waits" in second.text
+    assert (first.status_code, second.status_code) == (200, 200)
+
+
+def test_a_private_genome_does_not_silence_its_neighbours_errors(genome, home, held, tmp_path):
+    money = Genome.create(tmp_path / "money", "--private")
+    tables = f'[genomes.money]\nrepo = "{money.path}"\n[genomes.garden]\nrepo = "{genome.path}"\n'
+    (home / "config.toml").write_text(tables)
+    with serving() as served:
+        served.get("/queue")
+        assert "Read it again" in served.post(f"{PULL}/approve", head="a" * 40).text
 
 
 def test_a_page_has_its_backlinks_and_images_and_a_moved_quotation_is_found(genome, held, served):
@@ -82,7 +119,29 @@ def test_private_text_is_shown_neither_on_the_base_nor_in_a_change(genome, held,
 def test_a_source_that_moves_into_private_is_no_longer_shown(genome, held, served):
     (genome.path / "raw/tank.md").unlink()
     genome.commit({"raw/private/tank.md": TANK})
-    assert "200 litres" not in str(served.crawl(PULL))
+    assert not re.search("(?i)200 litres|tank", " ".join(served.crawl(PULL).values()))
+
+
+def test_a_conflict_is_not_shown_once_its_other_side_is_private(genome, served):
+    for files in ({"raw/bridge.md": FIRST}, {"raw/walk.md": SECOND}):
+        genome.commit(files)
+        genome.run()
+    assert "1932" in served.get("/genomes/garden/pulls/3")
+    (genome.path / "raw/bridge.md").unlink()
+    names = "wiki/entities/harbour-bridge.md", "wiki/sources/bridge.md"
+    marked = {name: genome.read(name).replace("private: false", "private: true") for name in names}
+    genome.commit(marked | {"raw/private/bridge.md": FIRST})
+    assert not re.search(r"\b1932\b", " ".join(served.crawl().values()))
+
+
+def test_the_index_does_not_sum_up_a_page_that_is_marked_private(genome, held, served):
+    def summaries():
+        return [p for p, text in served.crawl().items() if re.search("upper beds|solar", text)]
+
+    assert {PULL, "/genomes/garden"} <= set(summaries())
+    name = "wiki/sources/pump.md"
+    genome.commit({name: genome.read(name).replace("private: false", "private: true")})
+    assert summaries() == []
 
 
 @pytest.mark.parametrize("where", ["config", "genome"])
@@ -105,7 +164,7 @@ def test_a_genome_that_cannot_be_opened_hides_no_other(genome, home):
     genome.commit({"raw/shed.md": SHED})
     genome.run("--policy", "manual")
     with serving() as served:
-        assert "is not a folder" in (queue := served.get("/queue")) and "held by policy" in queue
+        assert "is not a folder" in (queue := served.get("/queue")) and "Ingest shed" in queue
         assert "keeps the tools dry" in served.get("/genomes/b/pulls/1")
         served.get("/genomes/b/pulls/9", 404)
         (home / "config.toml").write_text("[")

@@ -1,6 +1,6 @@
 """One batch before the judges, with faults and controls mixed in. Only this side knows which."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from random import Random
 
@@ -20,6 +20,8 @@ class Outcome:
     """Objections count even from a void answer, or asking again would clear them."""
     caught: int = 0
     void: str = ""
+    strike: str = ""
+    """Why the first try did not count, while the second is still to come."""
 
 
 def hear(
@@ -27,10 +29,12 @@ def hear(
     plant: Callable[[], Planting],
     judge: Callable[[Sequence[Exhibit]], Findings],
     random: Random,
-) -> Outcome:
+    strike: str = "",
+) -> Iterator[Outcome]:
+    """Where it stands after each try. `strike` is that of a hearing which was stopped."""
     judgements: dict[str, Judgement] = {}
-    problems = []
-    for _ in range(TRIES):
+    problems = [strike] if strike else []
+    while len(problems) < TRIES:
         planting = plant()
         found = _shuffled([*batch.values(), *planting.faults, *planting.controls], judge, random)
         problem = found.problem or _failing(planting, found.judgements[len(batch) :])
@@ -38,10 +42,12 @@ def hear(
             if not problem or judgement.ruling is not Ruling.SUPPORTED:
                 judgements.setdefault(key, judgement)
         if not problem:
-            return Outcome(judgements, len(planting.faults))
+            yield Outcome(judgements, len(planting.faults))
+            return
         problems.append(problem)
+        yield Outcome(dict(judgements), strike=problem)
     void = f"in {TRIES} tries, {', and then '.join(dict.fromkeys(problems))}."
-    return Outcome(judgements, void=void)
+    yield Outcome(judgements, void=void)
 
 
 def _shuffled(

@@ -73,7 +73,7 @@ class Reviewer:
         self._examined: Verdict | None = None
         """The last verdict, if the model passed the exam on the way to it."""
         self.so_far: Verdict | None = None
-        """As of the last batch, for a review that is cut short. `review` must complete it."""
+        """As of the last answer, for a review that is cut short. `review` must complete it."""
 
     @property
     def judges_wording(self) -> bool:
@@ -180,18 +180,21 @@ class Reviewer:
         for batch, recipe in self._batches(waiting, examined):
             passed = [exhibit for key, exhibit in exhibits.items() if verdict.passes(key)]
             plant = partial(planter.plant, recipe, [e.claim for e in batch.values()], passed)
-            heard = hear(batch, plant, partial(self._bench.judge, occasion=occasion), self._random)
+            judge = partial(self._bench.judge, occasion=occasion)
+            for heard in hear(batch, plant, judge, self._random, verdict.strike):
+                verdict = replace(
+                    verdict,
+                    judgements={**verdict.judgements, **heard.judgements},
+                    planted=verdict.planted + heard.caught,
+                    caught=verdict.caught + heard.caught,
+                    void=heard.void,
+                    strike=heard.strike,
+                )
+                if not verdict.void:
+                    self.so_far = verdict
             self._bench.forget()
-            verdict = replace(
-                verdict,
-                judgements={**verdict.judgements, **heard.judgements},
-                planted=verdict.planted + heard.caught,
-                caught=verdict.caught + heard.caught,
-                void=heard.void,
-            )
             if verdict.void:
                 break
-            self.so_far = verdict
         return verdict
 
     def _batches(self, waiting: _Exhibits, examined: bool) -> Iterator[tuple[_Exhibits, Recipe]]:

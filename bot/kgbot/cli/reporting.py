@@ -10,7 +10,7 @@ import typer
 from kgbot.cli import flags
 from kgbot.cli.output import command, emit, warn
 from kgbot.cli.pulls import settings
-from kgbot.errors import UsageError
+from kgbot.errors import KgbotError, UsageError
 
 if TYPE_CHECKING:
     from kgbot.reports.report import RunReport
@@ -64,9 +64,18 @@ def report(
 def _send(report: "RunReport") -> list[str]:
     from kgbot.config.credentials import secret
     from kgbot.jobs.filing import NOTIFY_URLS, REPORT_URL, notify
+    from kgbot.jobs.genome import open_genome
+    from kgbot.jobs.inspecting import as_it_may_be_told
+    from kgbot.jobs.workspace import reading
 
     if not (secret(NOTIFY_URLS) or secret(REPORT_URL)):
         raise UsageError(f"There is nowhere to send it. Set {NOTIFY_URLS} or {REPORT_URL}.")
+    config, home = settings()
+    try:
+        with reading(open_genome(report.label, config, home), home) as workspace:
+            report = as_it_may_be_told(report, workspace)
+    except KgbotError:
+        report = as_it_may_be_told(report, None)
     return list(notify(report))
 
 

@@ -54,6 +54,8 @@ class Verdict:
     """Both count the batches whose judgements were kept."""
     void: str = ""
     """Why the reviewer's word does not count, if it does not."""
+    strike: str = ""
+    """Why its first try at a batch did not count, if the review was stopped before the second."""
 
     @property
     def judges_wording(self) -> bool:

@@ -5,6 +5,7 @@ back to the source's own page, and is then dropped. Every step is checked and re
 One that contradicts the wiki is set aside for a person, and a later value updates the page.
 """
 
+import hashlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -43,7 +44,8 @@ class Settlement:
     verdict: Verdict | None = None
     keep: Callable[[ChangeSet], None] = lambda changes: None
     """Given each version that is safe to publish, before a reviewer can go down over it."""
-    _sent_back: set[Statement] = field(default_factory=set)
+    sent_back: set[str] = field(default_factory=set)
+    """Hashes, which can be stored before anything has checked the statements."""
     _hazards: set[str] = field(default_factory=set)
     """The reasons that were given for statements that are unsafe to publish."""
 
@@ -155,7 +157,7 @@ class Settlement:
             old = edit.statements[position]
             is_wording = judgement.ruling in (Ruling.UNSUPPORTED, Ruling.OUT_OF_CONTEXT)
             is_wording = is_wording and judgement.reason not in self._hazards
-            if is_wording and old.form is not Form.CODE and old not in self._sent_back:
+            if is_wording and old.form is not Form.CODE and _hash(old) not in self.sent_back:
                 sent[number, position] = old
                 line = Line(
                     old.text or " | ".join(old.cells), tuple(s.number for s in self._cited(old))
@@ -172,7 +174,7 @@ class Settlement:
             new = self._binder.statement(line, old.form, old.columns)
             if new and (new.words, new.citations) != (old.words, old.citations):
                 rewritten[where] = replace(new, opens=old.opens)
-        self._sent_back |= {*sent.values(), *rewritten.values()}
+        self.sent_back.update(map(_hash, (*sent.values(), *rewritten.values())))
         return rewritten
 
     def _mend(
@@ -238,6 +240,10 @@ class Settlement:
             [statement.words] == [Statement.quoting("", s).words for s in sentences]
             for statement, sentences in zip(edit.statements, cited, strict=True)
         )
+
+
+def _hash(statement: Statement) -> str:
+    return hashlib.sha256(ascii(statement).encode()).hexdigest()[:16]
 
 
 def _setback(statement: Statement, judgement: Judgement, dropped: bool, withheld: bool) -> Setback:

@@ -11,7 +11,6 @@ from kgbot.agents.view import View
 from kgbot.errors import AgentError, UnreadableSource
 from kgbot.evidence.credentials import masked
 from kgbot.forges.pulls import PullRequest, PullState
-from kgbot.gate.verdict import Verdict
 from kgbot.jobs import clock
 from kgbot.jobs.conflicts import new_cases
 from kgbot.jobs.crew import Crew
@@ -30,7 +29,7 @@ from kgbot.jobs.records import (
     without_drafts,
     work_key,
 )
-from kgbot.jobs.resuming import resumed
+from kgbot.jobs.resuming import Resumed, resumed
 from kgbot.wiki.changes import Add, ChangeSet, Edit, Provenance, Relate, Setback
 from kgbot.wiki.log import log_tail
 from kgbot.wiki.markup import visible
@@ -51,8 +50,8 @@ def ingest(crew: Crew, candidate: Candidate) -> Landing | Setaside:
     note = replace(note, heeded=len(pull.requests) if pull else 0)
     records: dict[str, object] = {unfinished_key(source.id): None}
     try:
-        with resumed(crew, source) as standing:
-            return _write_and_land(crew, candidate, standing)
+        with resumed(crew, source) as so_far:
+            return _write_and_land(crew, candidate, so_far)
     except UnreadableSource as error:
         note = replace(note, reason=str(error).removeprefix(f"{source.path}: "), writer="")
     except _NothingToKeep as reason:
@@ -76,9 +75,7 @@ def _backed_off(note: Setaside) -> Setaside:
     return replace(note, reason=f"{note.reason} It is tried again from {until}.", until=until)
 
 
-def _write_and_land(
-    crew: Crew, candidate: Candidate, standing: Verdict | None
-) -> Landing | Setaside:
+def _write_and_land(crew: Crew, candidate: Candidate, so_far: Resumed) -> Landing | Setaside:
     workspace, source, pull = crew.workspace, candidate.source, candidate.open_pull
     base, state = workspace.forge.tip(), workspace.state
     page, kept = (
@@ -87,13 +84,13 @@ def _write_and_land(
     )
     job = source, crew.writer.name, page.source_hash if page else "", _heeded(crew, pull)
     fits = kept and (kept.provenance.source, kept.writer, kept.builds_on, kept.heeded) == job
-    changes = kept if kept and fits else _write(crew, base, source, pull)
+    changes = kept if kept and fits else _write(crew, base, source, pull, so_far)
 
     def keep(version: ChangeSet) -> None:
         if crew.writer.access and version != state.get(draft_key(source.id), ChangeSet):
             state.save(f"Keep the draft of {source.id}", {draft_key(source.id): version})
 
-    settlement = Settlement(crew, base, changes, standing, keep)
+    settlement = Settlement(crew, base, changes, so_far.verdict, keep, so_far.sent_back)
     settlement.settle()
     changes = settlement.changes
     is_emptied = changes.contested or any(setback.withheld for setback in changes.setbacks)
@@ -129,7 +126,9 @@ def _set_aside_whole(crew: Crew, candidate: Candidate, base: str, work: Work) ->
     return note
 
 
-def _write(crew: Crew, base: str, source: Source, pull: PullRequest | None) -> ChangeSet:
+def _write(
+    crew: Crew, base: str, source: Source, pull: PullRequest | None, so_far: Resumed
+) -> ChangeSet:
     crew.announce("reading")
     commits = crew.workspace.commits
     document, wiki = crew.library.document(base, source.path), commits.snapshot(base)
@@ -146,20 +145,23 @@ def _write(crew: Crew, base: str, source: Source, pull: PullRequest | None) -> C
         changes = replace(changes, salt=secrets.token_hex(16))
     if not update.unwritten.sentences:
         return changes
-    if not crew.journal.earlier:
-        crew.meter.start_source()
+    if is_new := not crew.journal.earlier:
+        crew.meter.require_room("sources", 1, ("month",))
+        log = wiki.texts.get(wiki.layout.log, "")
+        so_far.log = _sound(log_tail(log, is_private=wiki.layout.is_private))
     crew.workspace.forge.prepare()
     crew.announce("writing")
-    rules, log = (
-        commits.text(base, HOUSE_RULES) or "",
-        log_tail(wiki.texts.get(wiki.layout.log, ""), is_private=wiki.layout.is_private),
-    )
+    rules = _sound(commits.text(base, HOUSE_RULES) or "")
     if update.edits:  # The writer must not take what is about to go for already said.
         wiki = replace(wiki, texts={**wiki.texts, **render_on(crew, base, changes).files})
     # A model is spared what has not changed. The extractive writer weighs each part against all.
     read = update.unwritten if crew.writer.access else document
     view, feedback = View(wiki, crew.index), _feedback(crew, source, pull)
-    draft = crew.writer.draft(read, view, _sound(rules), _sound(log), feedback)
+    try:
+        draft = crew.writer.draft(read, view, rules, so_far.log, feedback)
+    finally:
+        if is_new and (crew.journal.heard or not crew.writer.access):
+            crew.meter.count_source()
     binder = Binder(source.path, read, wiki)
     edits = [e for e in binder.edits(draft) if _headings(e) <= update.headings]
     if not any(isinstance(edit, Add) for edit in edits) and binder.setbacks:

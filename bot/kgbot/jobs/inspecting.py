@@ -1,16 +1,18 @@
 """All that a person needs in order to decide on an open pull request, private text aside."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import unified_diff
 
 from kgbot.forges.pulls import PullKind, PullRequest
 from kgbot.jobs.records import Work, work_key
 from kgbot.jobs.review import head_of
-from kgbot.jobs.tracing import Trace, Tracer, is_shown
+from kgbot.jobs.tracing import Trace, Tracer, is_shown, lists_private
 from kgbot.jobs.workspace import Workspace
+from kgbot.reports.report import RunReport
 from kgbot.store.snapshots import MAX_PAGE_BYTES
 from kgbot.wiki.diff import PageChange, changed_pages
+from kgbot.wiki.links import targets_in
 from kgbot.wiki.page import Written
 from kgbot.wiki.parse import split_lines
 from kgbot.wiki.sensitivity import Sensitivity, is_private
@@ -47,35 +49,64 @@ def is_confidential(workspace: Workspace, pull: PullRequest) -> bool:
     return pull.proposal.is_private or workspace.genome.sensitivity is not Sensitivity.ORDINARY
 
 
-def change_of(workspace: Workspace, pull: PullRequest) -> Change | None:
-    """`None` if any part of it is private, since half a change is nothing to approve."""
+def may_be_shown(workspace: Workspace, pull: PullRequest) -> bool:
+    """Its title, findings and text. What was public when it was opened may not be so now."""
     if is_confidential(workspace, pull):
-        return None
-    commits, head, tip = workspace.commits, head_of(workspace, pull), workspace.forge.tip()
-    base = commits.clone.git.answer("merge-base", tip, head) or tip
-    before, after, now = map(commits.snapshot, (base, head, tip))
-    paths = commits.differences(base, head)
-    if pull.proposal.source in before.paths and _has_become_private(workspace, pull):
-        return None
-    for path in paths:
+        return False
+    now, source = workspace.wiki(), pull.proposal.source
+    if not pull.is_open:
+        return is_shown(now, source)
+    base, head = _ends(workspace, pull)
+    before, after = map(workspace.commits.snapshot, (base, head))
+    for path in workspace.commits.differences(base, head):
         versions = (wiki for wiki in (before, after, now) if path in wiki.paths)
         if is_private(path) or not all(is_shown(wiki, path) for wiki in versions):
-            return None
+            return False
+    # What has left the public view may have gone into `private/`. A revert only removes its text.
+    needed = {source} if source in now.paths or pull.proposal.kind is not PullKind.REVERT else set()
+    for page in changed_pages(before, after):
+        targets = set(targets_in(page.after or "")) - set(targets_in(page.before or ""))
+        needed.update(filter(None, (after.resolver.resolve(t, page.path) for t in targets)))
+    return all(is_shown(now, path) for path in needed if path in before.paths)
+
+
+def _ends(workspace: Workspace, pull: PullRequest) -> tuple[str, str]:
+    head, tip = head_of(workspace, pull), workspace.forge.tip()
+    return workspace.commits.clone.git.answer("merge-base", tip, head) or tip, head
+
+
+def change_of(workspace: Workspace, pull: PullRequest) -> Change | None:
+    """`None` if any part of it is private, since half a change is nothing to approve."""
+    if not may_be_shown(workspace, pull):
+        return None
+    commits, (base, head) = workspace.commits, _ends(workspace, pull)
+    before, after, now = commits.snapshot(base), commits.snapshot(head), workspace.wiki()
     diffs = {}
-    for path, blobs in paths.items():
+    for path, blobs in commits.differences(base, head).items():
         is_text = all(blob.is_file and blob.size <= MAX_PAGE_BYTES for blob in filter(None, blobs))
         old, new = (commits.text(commit, path) if is_text else None for commit in (base, head))
         lines = list(unified_diff(split_lines(old or ""), split_lines(new or ""), n=2))[2:]
+        lines = [line for line in lines if line[0] != " " or not lists_private(now, path, line)]
         diffs[path] = lines or ["Its mode changed, or it is not text that can be shown here."]
     return Change(head, changed_pages(before, after), diffs)
 
 
-def _has_become_private(workspace: Workspace, pull: PullRequest) -> bool:
-    """A source that has left the public view may have gone into `private/`."""
-    wiki, source = workspace.wiki(), pull.proposal.source
-    if source in wiki.paths:
-        return not is_shown(wiki, source)
-    return pull.proposal.kind is not PullKind.REVERT
+def as_it_may_be_told(report: RunReport, workspace: Workspace | None) -> RunReport:
+    """Without what has become private since the run. With no `workspace`, all of it may have."""
+    if workspace is None or workspace.genome.sensitivity is not Sensitivity.ORDINARY:
+        sources = tuple(source.redacted() for source in report.sources)
+        conflicts = tuple(conflict.redacted() for conflict in report.conflicts)
+        return replace(report, sources=sources, conflicts=conflicts, notes=(), error="")
+    wiki = workspace.wiki()
+
+    def is_public(source: str, *pages: str) -> bool:
+        return all(is_shown(wiki, path) for path in (source, *(set(pages) & set(wiki.paths))))
+
+    sources = tuple(
+        s if s.path == s.id or is_public(s.path, *s.pages) else s.redacted() for s in report.sources
+    )
+    conflicts = tuple(c if is_public(c.source) else c.redacted() for c in report.conflicts)
+    return replace(report, sources=sources, conflicts=conflicts)
 
 
 def rows_of(

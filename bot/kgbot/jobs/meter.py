@@ -34,11 +34,20 @@ class BudgetSpent(KgbotError):
     is_publishable = True
 
     def __init__(self, period: str, what: str, limit: float, used: float, wanted: float) -> None:
-        self.name, amount = f"{period}.{what}", _AMOUNTS[what].format
-        more = f", and the next call could take {amount(wanted)}" if used < limit else ""
-        later = "The next run" if period == "run" else "Next month's first run"
-        super().__init__(
-            f"The {period}'s budget of {amount(limit)} is spent: {amount(used)} used{more}. "
+        self.name, self._period = f"{period}.{what}", period
+        self._limit, self._used, self._wanted = map(_AMOUNTS[what].format, (limit, used, wanted))
+        self._has_some_left = used < limit
+        self.is_too_small = 0 < limit < wanted
+        """No later run would get any further."""
+
+    def __str__(self) -> str:
+        budget = f"The {self._period}'s budget of {self._limit}"
+        more = f", and the next call could take {self._wanted}" * self._has_some_left
+        if self.is_too_small:
+            return f"{budget} is too small: {self._used} used{more}. Raise budget.{self.name}."
+        later = "The next run" if self._period == "run" else "Next month's first run"
+        return (
+            f"{budget} is spent: {self._used} used{more}. "
             f"{later} carries on from here; or raise budget.{self.name}."
         )
 
@@ -83,9 +92,7 @@ class Meter:
     def this_month(self) -> Spent:
         return self._earlier + (Spent() if self._own == Spent() else self.this_run)
 
-    def start_source(self) -> None:
-        """The run's own limit on sources is no error, and is kept by whoever takes them up."""
-        self.require_room("sources", 1, ("month",))
+    def count_source(self) -> None:
         self._own += Spent(sources=1)
 
     def require_room(

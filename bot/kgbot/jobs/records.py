@@ -41,6 +41,10 @@ class Unfinished:
     writer: str
     replies: tuple[Paid, ...]
     verdict: Verdict | None
+    log: str = ""
+    """The log's tail in the prompts that `replies` answer, which any merge would change."""
+    sent_back: tuple[str, ...] = ()
+    """Hashes of the statements that have had their one rewrite."""
 
 
 @dataclass(frozen=True)

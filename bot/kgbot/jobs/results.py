@@ -32,7 +32,8 @@ class Results:
     def stop(self, spent: BudgetSpent) -> None:
         if not self.stopped_by:
             self.stopped_by = spent.name
-            self.notes.append(str(spent))
+            self.error = str(spent) if spent.is_too_small else ""
+            self.notes += [] if self.error else [str(spent)]
 
     def move(self, number: int, head: str) -> None:
         """The report gives each pull request's commit as the run leaves it."""

@@ -2,13 +2,13 @@
 
 import getpass
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from difflib import unified_diff
 
 from kgbot.config.home import Home
 from kgbot.config.schema import Config
-from kgbot.errors import KgbotError, UsageError
+from kgbot.errors import KgbotError, ModelUnavailable, UsageError
 from kgbot.evidence.credentials import masked
 from kgbot.forges.pulls import (
     MAX_REQUEST_CHARACTERS,
@@ -25,6 +25,7 @@ from kgbot.jobs.conflicts import open_conflicts
 from kgbot.jobs.crew import Crew, assemble
 from kgbot.jobs.genome import Genome
 from kgbot.jobs.landing import Landing
+from kgbot.jobs.meter import BudgetSpent
 from kgbot.jobs.plan import Options, prepare
 from kgbot.jobs.private_context import private_side
 from kgbot.jobs.reconciling import reconcile
@@ -38,6 +39,12 @@ from kgbot.wiki.markup import visible
 from kgbot.wiki.parse import split_lines
 
 MIN_COMMIT_DIGITS = 7
+
+
+class Deferred(KgbotError):
+    """The approval is recorded, but the merge needs a reviewer that cannot be called now."""
+
+    is_publishable = True
 
 
 def find_pull(workspace: Workspace, number: int) -> PullRequest:
@@ -103,8 +110,7 @@ def approve(crew: Crew, number: int, seen: str | None) -> tuple[Landing, list[Pu
     pull = _require_key(workspace, _open_pull(workspace, number))
     head = head_of(workspace, pull)
     is_theirs = head != pull.proposal.head
-    read = [head] if is_theirs else [head, *pull.earlier_heads]
-    if seen is not None and not any(_names(seen, commit) for commit in read):
+    if seen is not None and not is_as_seen(pull, head, seen):
         raise KgbotError(
             f"Pull request {number} is at {head[:12]}, which --head does not name. Read it again "
             f"with `kgbot review show {number}`."
@@ -114,16 +120,28 @@ def approve(crew: Crew, number: int, seen: str | None) -> tuple[Landing, list[Pu
     lifted = tuple(sorted(finding_keys(pull.proposal.gate).difference(unseen)))
     approval = Approval(_operator(workspace), today(), head, lifted)
     pull = forge.amend(replace(pull, approval=approval, is_retried=False, unseen=()))
-    landing = merge_as_it_stands(crew, pull) if is_theirs else replay(crew, pull)
+    try:
+        landing = merge_as_it_stands(crew, pull) if is_theirs else replay(crew, pull)
+    except (BudgetSpent, ModelUnavailable) as error:
+        raise Deferred(
+            f"Pull request {number} is approved, and waits for a run to review it again. {error}"
+        ) from None
     if landing is None:
         why = find_pull(workspace, number).in_the_clear.remark
         raise KgbotError(f"Pull request {number} had to be withdrawn. {why}")
-    others = []
-    if landing.is_merged:
-        reconcile(workspace)
-        others = [job() for _, job in left_behind(crew, lambda note: None)]
-    list(open_conflicts(crew))
+    others: list[Landing | None] = []
+    with suppress(BudgetSpent, ModelUnavailable):  # The next run sees to the rest.
+        if landing.is_merged:
+            reconcile(workspace)
+            others.extend(job() for _, job in left_behind(crew, lambda note: None))
+        list(open_conflicts(crew))
     return landing, [other.pull for other in others if other and other.is_merged]
+
+
+def is_as_seen(pull: PullRequest, head: str, seen: str) -> bool:
+    """The same change on a later base still is."""
+    read = [head] if head != pull.proposal.head else [head, *pull.earlier_heads]
+    return any(_names(seen, commit) for commit in read)
 
 
 def _names(typed: str, commit: str) -> bool:

@@ -16,7 +16,7 @@ from kgbot.jobs.progress import Progress
 from kgbot.jobs.results import explained
 from kgbot.jobs.run import run
 from kgbot.reports.history import REPORTS
-from kgbot.reports.logs import are_details_withheld
+from kgbot.reports.logs import apart, are_details_withheld
 from kgbot.reports.notifying import is_news
 from kgbot.reports.report import SIGNAL, RunReport, RunStatus
 
@@ -49,10 +49,11 @@ def make_round(
     signals.arrived.clear()
     for name in names:
         started, failure = clock.timestamp(), None
-        try:
-            report = _when_free(name, config, home, options, display)
-        except (Exception, KeyboardInterrupt) as error:
-            report, failure = _failed(name, config, options, started, error), error
+        with apart():
+            try:
+                report = _when_free(name, config, home, options, display)
+            except (Exception, KeyboardInterrupt) as error:
+                report, failure = _failed(name, config, options, started, error), error
         with signals.uninterrupted():
             is_own = failure is None or (name in config.genomes and not isinstance(failure, Busy))
             filed = _file(report, config, home) if is_own else Filed(report)

@@ -25,7 +25,7 @@ from kgbot.jobs.reconciling import reconcile, withdraw_groundless
 from kgbot.jobs.records import UNFINISHED, Setaside, Unfinished
 from kgbot.jobs.replay import Replay, left_behind, left_waiting
 from kgbot.jobs.results import Results, explained
-from kgbot.reports.report import Outcome, SourceReport
+from kgbot.reports.report import Outcome, SourceReport, Spending
 from kgbot.store.state import Overtaken
 from kgbot.wiki.sensitivity import Sensitivity
 from kgbot.wiki.source import Source
@@ -60,10 +60,7 @@ class Shift:
         self.remaining = sum(candidate.is_pending or candidate in queue for candidate in candidates)
         self._note_surroundings(candidates)
         if self.options.dry_run:
-            reason = "A dry run. A real one would ingest it."
-            for source in (c.source for c in queue[: self._limit - len(results.reports)]):
-                report = SourceReport(source.id, source.path, Outcome.SKIPPED, reason)
-                self._record(replace(report, estimate=estimate(self.crew, source)))
+            self._estimate(queue[: self._limit - len(results.reports)])
             return
         redone = {candidate.source.path for candidate in queue}
         self._replay(left_waiting(self.crew, redone, results.notes.append), always_report=True)
@@ -82,6 +79,20 @@ class Shift:
                 f"Conflicts without a pull request yet: {waiting}. Each gets one when max_open "
                 "has room, unless its page is unsafe to publish."
             )
+
+    def _estimate(self, queue: list[Candidate]) -> None:
+        for source in (candidate.source for candidate in queue):
+            own, reports = estimate(self.crew, source), self.results.reports
+            total = sum(filter(None, (*(report.estimate for report in reports), own)), Spending())
+            reason = "A dry run. A real one would ingest it."
+            try:
+                self.crew.meter.require_room("sources", len(reports) + 1, ("month",))
+                self.crew.meter.require_room("tokens", total.tokens)
+                self.crew.meter.require_room("dollars", total.cost or 0.0)
+            except BudgetSpent as spent:
+                reason = f"A dry run. By its estimate, budget.{spent.name} runs out first."
+            report = SourceReport(source.id, source.path, Outcome.SKIPPED, reason)
+            self._record(replace(report, estimate=own))
 
     def _queue(self, candidates: list[Candidate]) -> list[Candidate]:
         """`--source` also retries one that was skipped, failed, rejected or held."""

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from kgbot.errors import UnreadableSource
 from kgbot.jobs.library import Library
+from kgbot.wiki.links import targets_in
 from kgbot.wiki.locating import quoted_run
 from kgbot.wiki.snapshot import Snapshot
 from kgbot.wiki.source import Document, Sentence
@@ -28,6 +29,14 @@ def is_shown(wiki: Snapshot, path: str) -> bool:
     """A page that is marked private keeps its source back too."""
     entry = wiki.entries.get(path) or wiki.source_pages.get(path)
     return path in wiki.paths and not (entry and entry.private)
+
+
+def lists_private(wiki: Snapshot, path: str, line: str) -> bool:
+    """The index and the log go on summing a page up after a person has marked it private."""
+    if path not in (wiki.layout.index, wiki.layout.log):
+        return False
+    linked = filter(None, (wiki.resolver.resolve(target, path) for target in targets_in(line)))
+    return not all(is_shown(wiki, page) for page in linked)
 
 
 class Tracer:

@@ -2,31 +2,38 @@
 
 import logging
 import sys
-from dataclasses import dataclass
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 
 import structlog
 
-
-@dataclass
-class _Discretion:
-    is_needed: bool = False
-
-
-_discretion = _Discretion()
+_is_discreet = ContextVar("is_discreet", default=False)
 
 
 def withhold_details() -> None:
-    """For the rest of this command, since any exception may now hold private text."""
-    _discretion.is_needed = True
+    """For the rest of this command or request, since any exception may now hold private text."""
+    _is_discreet.set(True)
 
 
 def are_details_withheld() -> bool:
-    return _discretion.is_needed
+    return _is_discreet.get()
+
+
+@contextmanager
+def apart() -> Iterator[None]:
+    """For one genome of several, whose errors cannot hold the text of those before it."""
+    earlier = _is_discreet.get()
+    _is_discreet.set(False)
+    try:
+        yield
+    finally:
+        _is_discreet.set(earlier or _is_discreet.get())
 
 
 def configure_logs(*, as_json: bool, debug: bool) -> None:
     """On a terminal, the progress display says what the ordinary log lines would."""
-    _discretion.is_needed = False
+    _is_discreet.set(False)
     level = logging.DEBUG if debug else logging.WARNING if sys.stderr.isatty() else logging.INFO
     structlog.configure(
         processors=[

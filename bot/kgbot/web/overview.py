@@ -1,20 +1,19 @@
 """The first page, and a run's own. Both come from the history, so neither waits for a forge."""
 
-from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from starlette.responses import Response
 
 from kgbot.errors import KgbotError
 from kgbot.jobs import clock
+from kgbot.jobs.inspecting import as_it_may_be_told
 from kgbot.jobs.schedule import next_run
 from kgbot.reports.history import Backlog, History
 from kgbot.reports.report import RunReport
 from kgbot.web.charts import WEEKS, charts, first_monday
 from kgbot.web.shelf import Missing
 from kgbot.web.visits import Visit
-from kgbot.wiki.sensitivity import Sensitivity
 
 RECENT = 10
 
@@ -59,9 +58,8 @@ def run(visit: Visit) -> Response:
     report = History(shelf.home.state).run(visit.request.path_params["run"])
     if report is None or report.label != visit.label:
         raise Missing("No such run is on record here.")
-    # It may have been marked private since that run, and a forge that is down cannot say.
-    with suppress(KgbotError), shelf.reading(visit.label, is_browsing=True) as workspace:
-        if workspace.genome.sensitivity is Sensitivity.ORDINARY:
-            return visit.page("run", report=report)
-    sources = tuple(source.redacted() for source in report.sources)
-    return visit.page("run", report=replace(report, sources=sources, notes=(), error=""))
+    try:
+        with shelf.reading(visit.label, is_browsing=True) as workspace:
+            return visit.page("run", report=as_it_may_be_told(report, workspace))
+    except KgbotError:
+        return visit.page("run", report=as_it_may_be_told(report, None))

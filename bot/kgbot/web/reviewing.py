@@ -11,11 +11,12 @@ from kgbot.errors import KgbotError, UsageError
 from kgbot.forges.pulls import MAX_REQUEST_CHARACTERS, PullRequest
 from kgbot.jobs import review
 from kgbot.jobs.genome import open_genome
-from kgbot.jobs.inspecting import Change, change_of, is_confidential, rows_of
+from kgbot.jobs.inspecting import Change, change_of, is_confidential, may_be_shown, rows_of
 from kgbot.jobs.library import Library
 from kgbot.jobs.plan import Options
 from kgbot.jobs.tracing import Tracer
 from kgbot.jobs.workspace import Workspace, writing
+from kgbot.reports.logs import apart
 from kgbot.sandbox.mechanism import choose_mechanism
 from kgbot.web.markdown import Setting, render_page, render_text
 from kgbot.web.shelf import Missing
@@ -34,6 +35,7 @@ class Listed:
     opened: str
     is_held: bool
     rules: list[str]
+    is_private: bool
     pull: PullRequest | None
 
 
@@ -41,18 +43,20 @@ def _listed(key: str, workspace: Workspace, pull: PullRequest) -> Listed:
     proposal = pull.proposal
     rules = [rule.id for rule in proposal.gate.rules if rule.status != "pass"]
     about = pull.number, proposal.kind, pull.state, pull.opened or proposal.date, pull.is_held
-    return Listed(key, *about, rules, None if is_confidential(workspace, pull) else pull)
+    shown = pull if may_be_shown(workspace, pull) else None
+    return Listed(key, *about, rules, is_confidential(workspace, pull), shown)
 
 
 def queue(visit: Visit) -> Response:
     shelf, listed, problems = visit.console.shelf, [], {}
     for key, label in shelf.labels().items():
-        try:
-            with shelf.reading(label) as workspace:
-                pulls = workspace.forge.all_pull_requests()
-                listed += [_listed(key, workspace, pull) for pull in pulls if pull.is_open]
-        except KgbotError as error:
-            problems[key] = message_of(error)
+        with apart():
+            try:
+                with shelf.reading(label) as workspace:
+                    pulls = workspace.forge.all_pull_requests()
+                    listed += [_listed(key, workspace, pull) for pull in pulls if pull.is_open]
+            except KgbotError as error:
+                problems[key] = message_of(error)
     listed.sort(key=lambda one: (not one.is_held, one.opened))
     return visit.page("queue", listed=listed, problems=problems)
 
@@ -71,7 +75,12 @@ def pull_request(visit: Visit) -> Response:
         if change is None:
             page = workspace.wiki().source_pages.get(pull.proposal.source)
             return visit.page(
-                "pull_unshown", 200, **common, page=page, needs_key=pull.proposal.is_private
+                "pull_unshown",
+                200,
+                **common,
+                page=page,
+                head=review.head_of(workspace, pull),
+                needs_key=pull.proposal.is_private,
             )
         with closing(Library(workspace.commits, choose_mechanism())) as library:
             rows = list(rows_of(workspace, pull, change, Tracer(library, workspace.forge.tip())))
@@ -115,7 +124,10 @@ def approve(visit: Visit) -> Response:
     opening = review.for_the_operator(visit.label, shelf.config, shelf.home, Options())
     with _deciding(visit), opening as crew:
         number = _shown(visit, crew.workspace).number
-        landing, others = review.approve(crew, number, visit.form.get("head", ""))
+        try:
+            landing, others = review.approve(crew, number, visit.form["head"])
+        except review.Deferred as deferred:
+            return visit.go(url("genomes", visit.key, "pulls", number), str(deferred))
     notice = f"It is approved. {landing.reason}"
     if landing.is_merged:
         notice = "It is merged." + "".join(f" So is {p.number}, which waited." for p in others)
@@ -159,6 +171,8 @@ def _shown(visit: Visit, workspace: Workspace) -> PullRequest:
         raise UsageError(f"Pull request {pull.number} is {pull.state} already.")
     if change_of(workspace, pull) is None:
         raise UsageError("The console cannot show that change, so decide with `kgbot review`.")
+    if not review.is_as_seen(pull, review.head_of(workspace, pull), visit.form.get("head", "")):
+        raise KgbotError("It has changed since that page was loaded. Read it again.")
     return pull
 
 

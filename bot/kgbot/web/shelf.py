@@ -19,7 +19,9 @@ from kgbot.jobs.genome import Genome, open_genome
 from kgbot.jobs.locating import locate
 from kgbot.jobs.results import explained
 from kgbot.jobs.workspace import Workspace, reading
+from kgbot.reports.logs import withhold_details
 from kgbot.store.remote import Remote
+from kgbot.wiki.sensitivity import Sensitivity
 
 BROWSING_SECONDS = 30
 """How long the wiki of a genome on a server is browsed without fetching it again."""
@@ -82,6 +84,8 @@ class Shelf:
         ):
             last = _Opened(open_genome(label, config, self.home), config, time.monotonic())
             self._opened[label] = last
+        if last.genome.sensitivity is not Sensitivity.ORDINARY:
+            withhold_details()
         with reading(last.genome, self.home) as workspace:
             yield workspace
 

@@ -12,16 +12,17 @@ from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
-from kgbot.errors import Busy, ForgeUnavailable, KgbotError, UsageError
+from kgbot.errors import ForgeUnavailable, KgbotError, UsageError
 from kgbot.jobs.pushes import RunQueue
 from kgbot.jobs.results import explained
 from kgbot.reports.logs import are_details_withheld
+from kgbot.store.git import GitError
 from kgbot.web.access import Access, Session, is_same
 from kgbot.web.shelf import Missing, Shelf
 
 MAX_FORM_BYTES = 64 * 1024
 
-_STATUSES = {Missing: 404, UsageError: 400, Busy: 409, ForgeUnavailable: 502}
+_STATUSES = {Missing: 404, UsageError: 400, ForgeUnavailable: 502, GitError: 500, KgbotError: 409}
 
 log = structlog.get_logger()
 

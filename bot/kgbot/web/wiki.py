@@ -10,7 +10,7 @@ from starlette.responses import Response
 from kgbot.errors import UnreadableSource
 from kgbot.jobs.inspecting import change_of
 from kgbot.jobs.library import Library
-from kgbot.jobs.tracing import Trace, Tracer, is_shown
+from kgbot.jobs.tracing import Trace, Tracer, is_shown, lists_private
 from kgbot.jobs.workspace import Workspace
 from kgbot.sandbox.mechanism import choose_mechanism
 from kgbot.web.markdown import IMAGES, Setting, render_page
@@ -18,7 +18,7 @@ from kgbot.web.shelf import Missing
 from kgbot.web.visits import Visit, url
 from kgbot.wiki.links import targets_in
 from kgbot.wiki.page import Page
-from kgbot.wiki.parse import parse_page
+from kgbot.wiki.parse import parse_page, split_lines
 from kgbot.wiki.sensitivity import Sensitivity
 from kgbot.wiki.snapshot import Entry, Snapshot, entry_of
 from kgbot.wiki.source import Document
@@ -85,7 +85,8 @@ def _versions(workspace: Workspace, path: str, number: int) -> Iterator[Page]:
 
 
 def _page(visit: Visit, wiki: Snapshot, path: str) -> Response:
-    text = wiki.texts[path]
+    lines = split_lines(wiki.texts[path])
+    text = "".join(line for line in lines if not lists_private(wiki, path, line))
 
     def evidence_of(label: str) -> str:
         return url("genomes", visit.key, "evidence", path, note=label) + "#quoted"

@@ -96,12 +96,11 @@ class Soak:
             flags += "--max-tokens", str(self.chance.randint(4_000, 14_000))
         ended = Started("run", *flags, *models, days=self.calendar.days, **cut).wait()
         self.sent_to_the_cloud += [] if is_private else self.server.requests[asked:]
-        assert ended.status == 0 or ended.was_killed or (fate, ended.status) == ("fail_from", 1), (
+        is_out = (fate, ended.status) == ("fail_from", 1)
+        assert ended.status == 0 or ended.was_killed or is_out or "too small" in ended.out, (
             ended.out
         )
-        self.happened[
-            "kill" if ended.was_killed else "outage" if ended.status else "whole run"
-        ] += 1
+        self.happened["kill" if ended.was_killed else "outage" if is_out else "whole run"] += 1
         self.happened["spent budget"] += '"run.tokens"' in ended.out
         self.reports.append(ended.out)
         self.tips.append(self.world.refs()["main"])
