@@ -30,6 +30,11 @@ def mend(genome, files):
     return genome.git("rev-parse", BRANCH)
 
 
+def delete_the_source(genome):
+    genome.git("rm", "-q", "raw/tank.md")
+    genome.git("commit", "-qm", "Not meant to be here")
+
+
 def shown(genome, number):
     return genome.kgbot("review", "show", number).json["pull_requests"][0]
 
@@ -261,10 +266,21 @@ def test_a_conflict_is_withdrawn_when_its_source_is_rejected(genome):
 
 
 def test_the_change_set_of_a_source_that_was_deleted_is_not_kept(held):
-    held.git("rm", "-q", "raw/tank.md")
-    held.git("commit", "-qm", "Not meant to be here")
+    delete_the_source(held)
     held.run()
     assert "work/" not in held.git("ls-tree", "-r", "refs/kgbot/state")
+
+
+def test_a_rejection_counts_though_the_source_has_just_gone(held):
+    delete_the_source(held)
+    assert held.kgbot("review", "reject", 1).status == 0
+    held.commit({"raw/tank.md": TANK})
+    assert (held.run().json["status"], states(held)) == ("idle", ["closed"])
+
+
+def test_one_that_is_withdrawn_as_it_is_approved_says_why(held):
+    delete_the_source(held)
+    assert "is withdrawn. Its source is no longer" in held.kgbot("review", "approve", 1).err
 
 
 def test_a_branch_that_is_reset_to_the_base_is_not_taken_for_merged(held):

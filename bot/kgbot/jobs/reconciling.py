@@ -9,6 +9,12 @@ from kgbot.wiki.conflicts import Case
 
 
 def reconcile(workspace: Workspace) -> None:
+    record_endings(workspace)
+    withdraw_groundless(workspace)
+
+
+def record_endings(workspace: Workspace) -> None:
+    """Of what people have merged or closed."""
     forge = workspace.forge
     pulls = forge.pull_requests()
     # A squash or a rebase leaves no commit of kgbot's on the base, only what it wrote.
@@ -21,7 +27,6 @@ def reconcile(workspace: Workspace) -> None:
     forge.settle()
     if isinstance(workspace.state, SealedRecords):
         workspace.state.renew()
-    withdraw_groundless(workspace)
 
 
 def withdraw_groundless(workspace: Workspace) -> None:

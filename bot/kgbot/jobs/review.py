@@ -28,7 +28,7 @@ from kgbot.jobs.landing import Landing
 from kgbot.jobs.meter import BudgetSpent
 from kgbot.jobs.plan import Options, prepare
 from kgbot.jobs.private_context import private_side
-from kgbot.jobs.reconciling import reconcile
+from kgbot.jobs.reconciling import reconcile, record_endings
 from kgbot.jobs.records import setaside_key, without_drafts
 from kgbot.jobs.rejections import Decisions
 from kgbot.jobs.replay import is_outdated, left_behind, merge_as_it_stands, replay
@@ -171,7 +171,7 @@ def _require_approvable(crew: Crew, pull: PullRequest, head: str) -> None:
 
 def reject(workspace: Workspace, number: int, reason: str) -> PullRequest:
     """Of one that has ended already, it takes back a retry."""
-    reconcile(workspace)
+    record_endings(workspace)  # Nothing is withdrawn first, since that would be no rejection.
     if (pull := find_pull(workspace, number)).is_retried and not pull.is_open:
         return workspace.forge.amend(replace(pull, is_retried=False))
     pull = _require_open(_require_key(workspace, pull) if reason else pull)
@@ -224,7 +224,8 @@ def _require_open(pull: PullRequest) -> PullRequest:
     if not pull.is_open:
         can_return = pull.state is PullState.CLOSED and pull.proposal.kind is not PullKind.REVERT
         again = f" `kgbot review retry {pull.number}` brings it back." * can_return
-        raise UsageError(f"Pull request {pull.number} is {pull.state}.{again}")
+        why = pull.in_the_clear.remark if pull.state is PullState.WITHDRAWN else ""
+        raise UsageError(f"Pull request {pull.number} is {pull.state}.{again} {why}".strip())
     return pull
 
 
