@@ -207,8 +207,9 @@ def test_a_void_verdict_is_not_cured_by_a_moving_base(genome, server):
 
 @pytest.mark.parametrize("status", [401, 503])
 def test_a_reviewer_that_is_down_stops_the_run_and_the_draft_is_not_paid_for_twice(
-    genome, server, status
+    genome, server, status, monkeypatch
 ):
+    monkeypatch.setattr("kgbot.models.failures.sleep", lambda seconds: None)
     genome.commit({"raw/z-pump.md": PUMP})
     server.reviewer = Raw(status=status)
     base, result = genome.git("rev-parse", "main"), genome.run(*server.both)
