@@ -49,8 +49,7 @@ def test_a_held_pull_request_is_read_traced_approved_and_merged(make_world, visi
     world.commit({"raw/tank.md": TANK})
     (number,) = world.hold()
     head = world.refs()["feat/ai-ingest-tank"]
-    with serving() as served:
-        tab = visit(served)
+    with serving() as served, visit(served) as tab:
         tab.get_by_role("link", name="Review").click()
         tab.get_by_role("link", name="tank").click()
         expect(tab.locator(".why")).to_contain_text("leaves every merge to you")
@@ -75,8 +74,7 @@ def test_a_held_pull_request_is_read_traced_approved_and_merged(make_world, visi
 def test_the_keyboard_is_enough(genome, visit):
     genome.commit({"raw/pump.md": PUMP, "raw/shed.md": SHED, "raw/tank.md": TANK})
     genome.run("--policy", "manual")
-    with serving(genome.path) as served:
-        tab = visit(served)
+    with serving(genome.path) as served, visit(served) as tab:
 
         def press(*keys):
             with tab.expect_navigation():
@@ -108,8 +106,8 @@ def test_script_shows_as_text_and_every_page_fits_a_phone(genome, server, visit)
     sources = genome.run(*server.both, "--policy", "manual").json["sources"]
     assert [source["outcome"] for source in sources] == ["skipped", "held"]
     assert "Rename it" in sources[0]["reason"] and not sources[0]["usage"]["calls"]
-    with serving(genome.path) as served:
-        tab, texts = visit(served), {}
+    with serving(genome.path) as served, visit(served) as tab:
+        texts = {}
         tab.set_viewport_size({"width": 360, "height": 740})
         for path in served.crawl("/genomes/garden/files/wiki/concepts/mine.md"):
             if not path.startswith("/static"):

@@ -43,6 +43,9 @@ INSTALL_LOCK = true
 PASSWORD_HASH_ALGO = pbkdf2_v1
 [queue]
 TYPE = channel
+; A channel can keep an ID that it has handed out, and that pull request is never checked again.
+[queue.pr_patch_checker]
+TYPE = level
 [api]
 MAX_RESPONSE_ITEMS = 5
 [indexer]
