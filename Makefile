@@ -2,7 +2,7 @@ PYTHON ?= python3
 TORCH ?= torch==2.13.0
 BIN := .venv/bin
 
-.PHONY: setup demo test lint format quick bytecode
+.PHONY: setup demo test tests lint format quick bytecode
 
 setup: .venv/.base
 
@@ -39,7 +39,10 @@ format: setup
 bytecode: setup
 	$(BIN)/python -m compileall -q bot
 
-test: lint bytecode
+test: .venv/.local .venv/.entail bytecode
+	$(MAKE) --no-print-directory --jobs 2 lint tests
+
+tests: .venv/.local .venv/.entail
 	$(BIN)/pytest -q --numprocesses auto --dist worksteal
 
 quick: .venv/.local .venv/.entail bytecode

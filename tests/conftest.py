@@ -13,6 +13,8 @@ from tests.support.scripted import ScriptedServer
 
 pytest_plugins = ["tests.support.forges.fixtures"]
 
+_KEEPING_CHILDREN = {"forges", "jobs", "privacy", "reports", "web", "test_gating"}
+
 settings.register_profile(
     "seeded",
     derandomize=True,
@@ -21,6 +23,11 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow, HealthCheck.function_scoped_fixture],
 )
 settings.load_profile("seeded")
+
+
+def pytest_xdist_auto_num_workers(config):
+    """One more than there are cores, since a test of a forge spends much of its time waiting."""
+    return min(os.cpu_count() or 1, 7) + 1
 
 
 @pytest.fixture(autouse=True)
@@ -48,7 +55,7 @@ def nursery():
 @pytest.fixture(autouse=True)
 def _kept_children(request, nursery, monkeypatch):
     """The tests of the sandbox, the agents, the models and the program start their own."""
-    if request.path.parent.name in ("forges", "jobs", "privacy", "reports"):
+    if {request.path.parent.name, request.path.stem} & _KEEPING_CHILDREN:
         nursery.install(monkeypatch)
 
 

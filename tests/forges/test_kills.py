@@ -15,6 +15,7 @@ from tests.support.processes import Started
 
 pytestmark = pytest.mark.slow
 
+THOROUGH = bool(os.environ.get("KGBOT_THOROUGH"))
 SHARES = {"embedded": (0, 1), "gitea": (2, 9), "github": (1, 4), "gitlab": (3, 4)}
 """The first step to kill after, and the stride."""
 
@@ -25,7 +26,7 @@ def test_a_run_killed_after_any_step_is_finished_by_the_next(make_world, server,
     steps, expected = calm.start().wait().steps, calm.ending()
     assert [state for _, state, _, _ in expected[2]] == ["closed", "open", "merged", "open"]
     print(f"{kind}: {len(steps)} steps")
-    first, stride = (0, 1) if os.environ.get("KGBOT_THOROUGH") else SHARES[kind]
+    first, stride = (0, 1) if THOROUGH else SHARES[kind]
     for number, step in list(enumerate(steps, start=1))[first::stride]:
         scenario = Scenario(make_world(kind), server)
         assert scenario.start(kill_after=number).wait().was_killed, step
@@ -41,7 +42,9 @@ def test_two_runs_at_once_make_one_pull_request_for_each_source(make_world, serv
     calm = Scenario(make_world(kind), server)
     calm.world.run(*server.both)
     expected = calm.ending()
-    for rival_home in (calm.world.home, tmp_path / "another machine"):
+    # Two runs in one home meet at a file's lock, which is the same on every forge.
+    same_home = [calm.world.home] if THOROUGH or kind == "embedded" else []
+    for rival_home in (*same_home, tmp_path / "another machine"):
         scenario = Scenario(make_world(kind), server)
         scenario.world.write_config(rival_home)
         started = [scenario.start(), scenario.start(KGBOT_HOME=str(rival_home))]
