@@ -8,6 +8,7 @@ import threading
 import pytest
 
 from kgbot.forges import calls
+from kgbot.forges.gitea import Gitea
 from tests.support.forges.gitea import until
 from tests.support.forges.site import BOT, OPERATOR, READER
 from tests.support.forges.world import TOKEN_ENV
@@ -42,6 +43,23 @@ def test_a_required_check_is_no_pass_until_it_reports_and_a_later_run_merges(hos
     landed = hosted.synced().git("rev-parse", "main^", "main^{tree}")
     assert landed.split() == [base, checked]
     assert (hosted.states(), hosted.branches()) == (["merged"], ["main"])
+
+
+def test_an_edit_of_the_description_that_crosses_a_persons_keeps_both(make_world, monkeypatch):
+    world, update, edits = make_world("gitea"), Gitea.update, ["A note of mine."]
+    world.commit({"raw/tank.md": TANK})
+    (number,) = world.hold()
+
+    def crossed(host, pull, *arguments, **options):
+        if edits:
+            world.site.edit(number, f"{edits.pop()}\n\n{pull.body}", "mine")
+            raise calls.Declined(host.name, 400, "the issue is already changed")
+        update(host, pull, *arguments, **options)
+
+    monkeypatch.setattr(Gitea, "update", crossed)
+    assert world.kgbot("review", "reject", number, "Too thin.").status == 0
+    (pull,) = world.site.pulls()
+    assert pull.state == "closed" and "A note of mine." in pull.body and "Too thin." in pull.body
 
 
 def test_a_run_waits_for_checks_so_that_more_than_one_source_merges(hosted):

@@ -111,6 +111,12 @@ class HostedForge(Forge):
         is_told = said == body.marker(ours) if pull.is_open else said.get("state") == pull.state
         if is_told and (pull.is_open or listing.state is not PullState.OPEN):
             return
+        try:
+            self._rewrite(pull, listing, ours)
+        except Declined:  # Gitea refuses an edit that crosses somebody else's.
+            self._rewrite(pull, listing, ours)
+
+    def _rewrite(self, pull: PullRequest, listing: Listing, ours: str) -> None:
         # It may have been read before a model's long turn, and people have edited it since.
         listing = self._host.pull(listing.number) or listing
         close = listing.state is PullState.OPEN and not pull.is_open
