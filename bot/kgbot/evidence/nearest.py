@@ -4,8 +4,8 @@ import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
-from math import log
+from functools import cache, lru_cache
+from math import fsum, log
 
 from kgbot.evidence.disagreement import Said, search_terms
 from kgbot.evidence.wording import sentences_in
@@ -45,8 +45,12 @@ class Statements:
         for number, one in enumerate(existing):
             for term in one.terms:
                 self._postings[term].append(number)
+        self._weight = cache(self._rarity)
+        self.near = lru_cache(maxsize=4096)(self._near)
 
-    def near(self, terms: frozenset[str], but_from: frozenset[str]) -> list[tuple[float, Existing]]:
+    def _near(
+        self, terms: frozenset[str], but_from: frozenset[str]
+    ) -> Sequence[tuple[float, Existing]]:
         """With the share of words that each has in common, rare ones counting for more.
 
         `but_from` are sources whose statements are left out.
@@ -65,11 +69,11 @@ class Statements:
             :CANDIDATES
         ]
 
-    def _weight(self, term: str) -> float:
+    def _rarity(self, term: str) -> float:
         return log(2 + len(self._existing) / max(1, len(self._postings.get(term, ()))))
 
     def _likeness(self, ours: frozenset[str], theirs: frozenset[str]) -> float:
-        shared, either = (sum(map(self._weight, sorted(t))) for t in (ours & theirs, ours | theirs))
+        shared, either = (fsum(map(self._weight, t)) for t in (ours & theirs, ours | theirs))
         return shared / either
 
 
