@@ -86,9 +86,12 @@ def test_private_sources_share_topics_and_the_writer_sees_them(vault, server, ho
 
 def test_a_public_source_is_written_from_the_public_view_in_a_private_run(vault, server, home):
     server.writer = quoting
-    vault.commit({"raw/loan.md": "# House loan\n\nThe house loan has a fixed rate of 9 percent.\n"})
+    # No planted fault turns 3 into 40, or 40 into 3.
+    vault.commit(
+        {"raw/loan.md": "# House loan\n\nThe house loan has a fixed rate of 40 percent.\n"}
+    )
     assert vault.run(CONTEXT, *register(home, vault, server)).outcomes == ["merged", "merged"]
-    public = [repr(body) for _, body in server.requests if "9 percent" in repr(body)]
+    public = [repr(body) for _, body in server.requests if "40 percent" in repr(body)]
     assert public and not any("3 percent" in r or "notary" in r for r in public)
 
 
