@@ -1,13 +1,16 @@
 PYTHON ?= python3
 TORCH ?= torch==2.13.0
 BIN := .venv/bin
+PYTEST := $(BIN)/pytest -q --numprocesses auto --dist load --maxschedchunk 1
 
 .PHONY: setup demo test tests lint format quick bytecode
 
 setup: .venv/.base
 
-.venv/.base: pyproject.toml
+$(BIN)/pip:
 	$(PYTHON) -m venv .venv
+
+.venv/.base: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install --quiet --editable '.[dev]'
 	touch $@
 
@@ -17,7 +20,12 @@ setup: .venv/.base
 	$(BIN)/pip install --quiet --editable '.[local]'
 	touch $@
 
-.venv/.entail: .venv/.base
+# Without its dependencies it touches no other package, so it can be installed alongside them.
+.venv/.torch: | $(BIN)/pip
+	$(BIN)/pip install --quiet --no-deps '$(TORCH)'
+	touch $@
+
+.venv/.entail: .venv/.base .venv/.torch
 	@echo "Installing torch and transformers."
 	$(BIN)/pip install --quiet '$(TORCH)'
 	$(BIN)/pip install --quiet --editable '.[entail]'
@@ -43,7 +51,7 @@ test: .venv/.local .venv/.entail bytecode
 	$(MAKE) --no-print-directory --jobs 2 lint tests
 
 tests: .venv/.local .venv/.entail
-	$(BIN)/pytest -q --numprocesses auto --dist worksteal
+	$(PYTEST)
 
 quick: .venv/.local .venv/.entail bytecode
-	$(BIN)/pytest -q --numprocesses auto --dist worksteal -m 'not slow'
+	$(PYTEST) -m 'not slow'

@@ -30,6 +30,11 @@ def pytest_xdist_auto_num_workers(config):
     return min(os.cpu_count() or 1, 7) + 1
 
 
+def pytest_collection_modifyitems(items):
+    """The slow ones first, so that no worker is left with one when the others have finished."""
+    items.sort(key=lambda item: item.get_closest_marker("slow") is None)
+
+
 @pytest.fixture(autouse=True)
 def home(tmp_path_factory, monkeypatch) -> Path:
     """No test sees the developer's config, keys or git settings."""

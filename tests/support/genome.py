@@ -4,11 +4,16 @@ import json
 import re
 import subprocess
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
+import typer.testing
 from typer.testing import CliRunner
 
 from kgbot.cli.main import app
+
+# Typer would build every command again for each call.
+typer.testing._get_command = cache(typer.testing._get_command)
 
 TANK = """\
 # Rain tank
