@@ -10,6 +10,7 @@ from kgbot.gate.facts import Account
 from kgbot.gate.policy import Policy
 from kgbot.gate.tables import RULES
 from kgbot.wiki.changes import ChangeKind
+from tests.support.gate import BASE, HEAD, facts_for, places
 from tests.support.safety import PAGE, facts_of
 
 FINDING = Finding(PAGE, "It is wrong.", 3)
@@ -58,3 +59,9 @@ def test_a_revert_is_always_held_and_takes_nothing_of_a_persons():
         "coverage",
     }
     assert results["paths"].status is Status.PASS and list(reverts.a_person_confirms(facts, None))
+
+
+def test_a_revert_may_take_the_bots_statements():
+    facts = facts_for(BASE, HEAD, account=Account(undoes=True))
+    assert any(change.removed for change in facts.pages)
+    assert not places(reverts.only_the_bots_statements_go, facts)
