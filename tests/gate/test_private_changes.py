@@ -8,7 +8,7 @@ from kgbot.gate import files, keys, private_changes
 from kgbot.gate.facts import FileChange
 from kgbot.wiki.layout import GENOME
 from kgbot.wiki.snapshot import Snapshot
-from tests.support.gate import HEAD, NEW, facts_for, places
+from tests.support.gate import HEAD, NEW, facts_for, findings, places
 
 PRIVATE, PLAIN = GENOME.for_private(), "100644"
 OPAQUE, READABLE = "wiki/private/concepts/p0123456789ab.md", "wiki/private/concepts/rain-tank.md"
@@ -82,7 +82,7 @@ def test_a_private_page_is_marked_so():
 
 
 def committed(message, author="kgbot", text=TEXT, path=OPAQUE, **changed):
-    signed = f"{message}\n\n{author} <a@localhost>\n{author} <a@localhost>"
+    signed = f"{message}\n{author} <a@localhost>\n{author} <a@localhost>"
     facts = changing({path: text}, messages=(signed,), **changed)
     return places(private_changes.messages_say_nothing, facts)
 
@@ -92,6 +92,7 @@ def committed(message, author="kgbot", text=TEXT, path=OPAQUE, **changed):
     [
         ("Add a page", False),
         ("It stores 200", False),
+        ("Add 200 litres", False),
         ("Brain tanks", False),
         ("Add the RAIN_TANK", True),
         ("A pond", False),
@@ -113,3 +114,8 @@ def test_a_title_that_kgbot_or_the_author_would_write_anyway_gives_nothing_away(
 
 def test_a_public_change_may_name_its_page():
     assert not committed("Add the rain tank", path=NEW, layout=GENOME)
+
+
+def test_the_gate_applies_these_checks():
+    said = [finding.message for finding in findings(changing({READABLE: TEXT}))]
+    assert any(message.startswith("A new private page's path can be read.") for message in said)
