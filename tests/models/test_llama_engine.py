@@ -9,6 +9,8 @@ from tests.support.smollm import gguf_path
 
 pytest.importorskip("llama_cpp", reason="needs the `local` extra")
 
+import llama_cpp
+
 from kgbot.models.llama_chat import ChatTemplate
 from kgbot.models.llama_engine import Engine
 
@@ -37,6 +39,13 @@ def test_the_converted_model_talks_sense_and_a_seed_repeats_it(engine):
     reply = engine.complete(prompt.prompt, 2048, seed=1)
     assert "Paris" in json.loads(reply.text)["capital"]
     assert engine.complete(prompt.prompt, 2048, seed=1) == reply
+
+
+@pytest.mark.parametrize(("build", "repacks"), [(b"AVX2 = 1", True), (b"AMX_INT8 = 1", False)])
+def test_weights_are_kept_from_amx_and_from_nothing_else(monkeypatch, build, repacks):
+    monkeypatch.setattr(llama_cpp, "llama_print_system_info", lambda: build)
+    assert Engine(str(gguf_path()), 256)._llama.model_params.use_extra_bufts is repacks
+    assert llama_cpp.llama_cpp.llama_model_default_params().use_extra_bufts
 
 
 def test_a_reply_gets_only_the_room_that_the_prompt_leaves(engine):

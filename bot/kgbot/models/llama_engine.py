@@ -3,6 +3,8 @@
 import json
 import os
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import lru_cache
 
 import llama_cpp
@@ -34,7 +36,30 @@ def trained_context(path: str) -> int:
         header.close()
 
 
+@contextmanager
+def _without_amx() -> Iterator[None]:
+    """GCC 12 optimises away llama.cpp's set-up of Intel's AMX, and the first prompt then crashes.
+
+    Only weights in an extra buffer type reach that code, and `Llama` has no argument for those.
+    """
+    bindings = llama_cpp.llama_cpp
+    defaults = bindings.llama_model_default_params
+
+    def plain() -> llama_cpp.llama_model_params:
+        params: llama_cpp.llama_model_params = defaults()
+        params.use_extra_bufts = False
+        return params
+
+    if b"AMX_INT8 = 1" in llama_cpp.llama_print_system_info():
+        bindings.llama_model_default_params = plain
+    try:
+        yield
+    finally:
+        bindings.llama_model_default_params = defaults
+
+
 class Engine:
+    @_without_amx()
     def __init__(self, path: str, context_tokens: int) -> None:
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else None
         self._llama = llama_cpp.Llama(
