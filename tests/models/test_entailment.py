@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from types import SimpleNamespace
 
 import huggingface_hub
 import pytest
@@ -97,24 +98,61 @@ def test_without_the_extra_opening_says_what_to_install(pool, choose, monkeypatc
         pool.open_entailer(choose("entailment"))
 
 
-def test_a_hub_model_is_downloaded_once_and_never_by_a_check(folder, pool, choose, monkeypatch):
-    cache = folder.with_name("cache")
+@pytest.fixture
+def hub(folder, monkeypatch):
+    """Serves the folder as owner/name. Each download goes to the cache's folder for `commit`."""
+    hub = SimpleNamespace(cache=folder.with_name("cache"), commit=lambda name: "a", fetched=[])
 
-    def download(repo, **_):
+    def info(repo):
         if repo != "owner/name":
             raise FileNotFoundError
-        return shutil.copytree(folder, cache)
+        names = sorted(str(f.relative_to(folder)) for f in folder.rglob("*") if f.is_file())
+        return SimpleNamespace(siblings=[SimpleNamespace(rfilename=name) for name in names])
+
+    def download(repo, name):
+        hub.fetched.append(name)
+        (snapshot := hub.cache / hub.commit(name)).mkdir(parents=True, exist_ok=True)
+        return shutil.copy(folder / name, snapshot)
 
     def cached(repo, name):
-        return str(cache / name) if cache.exists() else None
+        return str(file) if (file := hub.cache / "a" / name).exists() else None
 
-    monkeypatch.setattr(huggingface_hub, "snapshot_download", download)
+    monkeypatch.setattr(huggingface_hub, "model_info", info)
+    monkeypatch.setattr(huggingface_hub, "hf_hub_download", download)
     monkeypatch.setattr(huggingface_hub, "try_to_load_from_cache", cached)
+    return hub
+
+
+def test_a_model_that_changes_during_its_download_is_not_mixed(hub, choose):
+    hub.commit = lambda name: "b" if name == "model.safetensors" else "a"
+    with pytest.raises(UsageError, match="changed while it was being fetched"):
+        fetch_files(choose("entailment:owner/name"))
+
+
+def test_a_sentencepiece_file_is_fetched_only_where_it_is_the_tokenizer(folder, hub, choose):
+    for name, is_fetched in (("spm.model", True), ("tokenizer.json", False)):
+        (folder / name).touch()
+        files = fetch_files(choose("entailment:owner/name")).files
+        assert ("spm.model" in {file.name for file in files}) is is_fetched
+        shutil.rmtree(hub.cache)
+
+
+def test_a_repository_without_a_model_is_named(folder, hub, choose):
+    shutil.rmtree(folder)
+    with pytest.raises(UsageError, match="has none of a model's files"):
+        fetch_files(choose("entailment:owner/name"))
+
+
+def test_a_hub_model_is_downloaded_once_and_never_by_a_check(folder, hub, pool, choose):
+    (folder / "onnx").mkdir()
+    for unwanted in ("modeling.py", "pytorch_model.bin", "onnx/config.json"):
+        (folder / unwanted).touch()
     with pytest.raises(UsageError, match="owner/other could not be fetched"):
         pool.open_entailer(choose("entailment:owner/other"))
     choice = choose("entailment:owner/name")
     assert "to download at its first use" in pool.check(choice)
-    assert fetch_files(choice).folder == fetch_files(choice).folder == cache
+    assert fetch_files(choice).folder == fetch_files(choice).folder == hub.cache / "a"
+    assert hub.fetched == ["config.json", "vocab.txt", "model.safetensors"]
     assert "for text in en" in pool.check(choice)
 
 

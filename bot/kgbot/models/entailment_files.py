@@ -3,6 +3,7 @@
 import json
 import re
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
 from pathlib import Path
 
 import yaml
@@ -49,19 +50,34 @@ def fetch_files(choice: ModelChoice) -> ModelFiles:
     """A copy in the cache wins, so an unattended run never changes model by itself."""
     if found := files_at_hand(choice):
         return found
-    from huggingface_hub import snapshot_download
-
     try:
-        folder = snapshot_download(
-            choice.hub_repo, allow_patterns=list(_WANTED), ignore_patterns=["*/*"]
-        )
+        folders = {file.parent for file in _download(choice.hub_repo)}
     except Exception as error:  # The client raises its own, the system's and its downloader's.
         raise UsageError(
             f"{choice.hub_repo} could not be fetched from Hugging Face ({type(error).__name__}). "
             "Check the name, the network and the free disk space; a gated repository also needs "
             "HF_TOKEN. For a model on disk, write entailment:./FOLDER."
         ) from None
-    return _read(choice, Path(folder))
+    if not folders:
+        raise UsageError(f"{choice.hub_repo} has none of a model's files. Check the name.")
+    if len(folders) > 1:
+        raise UsageError(f"{choice.hub_repo} changed while it was being fetched. Try again.")
+    return _read(choice, folders.pop())
+
+
+def _download(repo: str) -> list[Path]:
+    """File by file, since `snapshot_download` needs a listing that not every mirror serves.
+
+    The weights come last, so that a download that was cut short never passes for a whole model.
+    """
+    from huggingface_hub import hf_hub_download, model_info
+
+    names = [file.rfilename for file in model_info(repo).siblings or ()]
+    wanted = [n for n in names if "/" not in n and any(fnmatchcase(n, p) for p in _WANTED)]
+    if "tokenizer.json" in wanted:  # It holds all that a SentencePiece file does.
+        wanted = [name for name in wanted if not name.endswith(".model")]
+    wanted.sort(key=lambda name: name.endswith(".safetensors"))
+    return [Path(hf_hub_download(repo, name)) for name in wanted]
 
 
 def _read(choice: ModelChoice, folder: Path) -> ModelFiles:
