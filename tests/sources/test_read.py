@@ -4,7 +4,8 @@ import sys
 import pytest
 
 from kgbot.errors import UnreadableSource
-from kgbot.sources.read import MAX_SOURCE_BYTES, is_supported, read_source
+from kgbot.sources.formats import MAX_TEXT_BYTES
+from kgbot.sources.read import is_supported, read_source
 
 
 @pytest.mark.parametrize("path", ["a.MD", "a.rst", "a.Txt", "a.text", "v1.x/NOTES", "notes v1.2"])
@@ -12,7 +13,7 @@ def test_text_formats_are_supported_in_any_case(path):
     assert is_supported(path)
 
 
-@pytest.mark.parametrize("path", ["a.pdf", "a.md.zip", "raw/.gitkeep", ".DS_Store"])
+@pytest.mark.parametrize("path", ["a.pages", "a.md.gz", "raw/.gitkeep", ".DS_Store"])
 def test_other_files_are_not_supported(path):
     assert not is_supported(path)
 
@@ -51,10 +52,10 @@ def test_a_source_with_nothing_to_cite_is_skipped_with_its_reason(data, reason):
 
 
 def test_an_unsupported_or_oversized_file_is_skipped():
-    with pytest.raises(UnreadableSource, match=r"\.docx is not a supported format\. Convert"):
-        read_source("a.docx", b"text")
+    with pytest.raises(UnreadableSource, match=r"\.pages is not a supported format\. Convert"):
+        read_source("a.pages", b"text")
     with pytest.raises(UnreadableSource, match="size limit of 10 MiB"):
-        read_source("a.txt", b"a" * (MAX_SOURCE_BYTES + 1))
+        read_source("a.txt", b"a" * (MAX_TEXT_BYTES + 1))
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ from kgbot.gate.verdict import Verdict
 from kgbot.jobs.genome import settings_at
 from kgbot.jobs.library import Library
 from kgbot.jobs.validation import validate
-from kgbot.sources.read import MAX_SOURCE_BYTES
+from kgbot.sources.formats import MAX_TEXT_BYTES
 from kgbot.store.gitcrypt import FILTER
 from kgbot.store.history import messages_between, require_history, versions_between
 from kgbot.store.objects import Blob, Clone
@@ -104,13 +104,13 @@ def account_of(changes: ChangeSet) -> Account:
 
 
 class _Content:
-    """The bytes of the blobs that are small enough to be sources."""
+    """The bytes of the blobs that are small enough to be text."""
 
     def __init__(
         self, clone: Clone, blobs: Iterable[Blob | None], filters: Mapping[str, str]
     ) -> None:
         self._filters = filters
-        small = (b.id for b in blobs if b and 0 < b.size <= MAX_SOURCE_BYTES)
+        small = (b.id for b in blobs if b and 0 < b.size <= MAX_TEXT_BYTES)
         self._bytes: Mapping[str, bytes] = clone.read(small)
 
     def text(self, blob: Blob | None) -> str:

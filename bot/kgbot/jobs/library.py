@@ -11,7 +11,7 @@ from kgbot.gate.inert import live_content
 from kgbot.sandbox.child import Child
 from kgbot.sandbox.mechanism import Mechanism
 from kgbot.sources import confined
-from kgbot.sources.read import MAX_SOURCE_BYTES, refuse_by_name_and_size
+from kgbot.sources.read import refuse_by_name_and_size
 from kgbot.store.snapshots import Commits
 from kgbot.wiki.deposits import is_captured
 from kgbot.wiki.diff import PageChange
@@ -85,9 +85,9 @@ def extract_file(path: Path, mechanism: Mechanism) -> Document:
     try:
         if not path.is_file():
             raise UsageError(f"{path} is not a file. Give the path of a source.")
-        refuse_by_name_and_size(path.name, path.stat().st_size)
+        format = refuse_by_name_and_size(path.name, path.stat().st_size)
         with path.open("rb") as stream:
-            file = confined.File(path.name, stream.read(MAX_SOURCE_BYTES + 1))
+            file = confined.File(path.name, stream.read(format.max_bytes + 1))
     except OSError as error:
         raise UsageError(f"{path} cannot be read: {error.strerror}.") from None
     with Child(confined.PROFILE, mechanism) as child:

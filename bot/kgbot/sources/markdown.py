@@ -22,8 +22,9 @@ from kgbot.sources.lines import Line, numbered
 from kgbot.sources.markdown_comments import HIDING, blank_comments
 from kgbot.sources.markdown_html import HtmlBlocks
 from kgbot.sources.markdown_inline import MarkdownMarkup
+from kgbot.sources.metadata import Metadata
 from kgbot.sources.outline import MAX_NESTING, QUOTATION, Outline, Row, too_deep
-from kgbot.wiki.source import Document, Form
+from kgbot.wiki.source import Document, Form, Sentence
 
 _MAX_LEVEL = 2 * MAX_NESTING + 4
 _MAX_READ_AHEAD = 200_000
@@ -37,7 +38,18 @@ _LENIENT_CELL_EDGE = re.compile(r"\\.|`[^`]{1,200}`|\[\[[^\[\]]{1,200}\]\]|(\|)"
 
 def read(data: bytes) -> Document:
     source = [plain_spaces(line.lstrip("\f")) for line in decode_lines(data)]
-    metadata, start = read_frontmatter(source)
+    return _outline(source, *read_frontmatter(source), may_have_header=True).document(title_level=1)
+
+
+def read_fragment(text: str) -> Sequence[Sentence]:
+    """Markdown within another format, which has no frontmatter, header or title of its own."""
+    source = [plain_spaces(line) for line in re.split("\r\n?|\n", text)]
+    return _outline(source, Metadata(), 0, may_have_header=False).sentences
+
+
+def _outline(
+    source: list[str], metadata: Metadata, start: int, *, may_have_header: bool
+) -> Outline:
     # The parser would make a stray NUL visible.
     lines = [""] * start + [line.replace("\0", BLANK) for line in source[start:]]
     tokens, references = _blocks(lines)
@@ -49,10 +61,11 @@ def read(data: bytes) -> Document:
     markup = MarkdownMarkup(references)
     outline = Outline(source, markup)
     outline.metadata = metadata
-    if not start and (start := read_header(numbered([line.rstrip() for line in lines]), outline)):
+    trimmed = numbered([line.rstrip() for line in lines]) if may_have_header and not start else []
+    if trimmed and (start := read_header(trimmed, outline)):
         tokens, _ = _blocks([""] * start + lines[start:])
     _Walker(outline, markup, lines, tokens).walk()
-    return outline.document(title_level=1)
+    return outline
 
 
 @cache

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate
 from typing import NamedTuple
@@ -57,10 +57,18 @@ def too_wide() -> UnreadableSource:
     return UnreadableSource(f"a table has over {MAX_COLUMNS} columns. Split the table.")
 
 
+def line_place(first: int, last: int) -> str:
+    return f"L{first + 1}" if first == last else f"L{first + 1}-{last + 1}"
+
+
 class Outline:
     """Readers say what is where. Every `Sentence.text` is cut from `source` here, and only here."""
 
-    def __init__(self, source: Sequence[str], markup: Markup) -> None:
+    def __init__(
+        self, source: Sequence[str], markup: Markup, place: Callable[[int, int], str] = line_place
+    ) -> None:
+        """`place` names a range of rows of `source`."""
+        self._place = place
         self.metadata = Metadata()
         self.struck = False
         """Whether the blocks that come next are struck out."""
@@ -139,7 +147,7 @@ class Outline:
             self._add(
                 self._quote(first.row, first.column, last.row, last.column + len(last.text)),
                 "\n".join(texts[start:end]),
-                _place(first.row, last.row),
+                self._place(first.row, last.row),
                 Form.CODE,
                 language=declared[0] if declared else "",
             )
@@ -158,8 +166,22 @@ class Outline:
             cells = _padded([cell and self.inline(cell).plain() for cell in row.cells], width)
             if any(cells):
                 text = self._quote(row.first, 0, row.last, None)
-                place = _place(row.first, row.last)
+                place = self._place(row.first, row.last)
                 self._add(text, " | ".join(cells), place, Form.ROW, cells=cells, columns=columns)
+
+    def adopt(self, sentences: Sequence[Sentence], place: str) -> None:
+        """Takes over what another outline found in a part of this source."""
+        above, start = self._headings(), self._block
+        for sentence in sentences:
+            self._block = start + sentence.block
+            headings, number = above + sentence.headings, self._next_number()
+            self._sentences.append(
+                replace(sentence, number=number, place=place, headings=headings, block=self._block)
+            )
+
+    @property
+    def sentences(self) -> Sequence[Sentence]:
+        return self._sentences
 
     def document(self, *, title_level: int | None = None) -> Document:
         """A first heading without equals is the title if it opens the text or has `title_level`."""
@@ -192,7 +214,7 @@ class Outline:
                 lines[last].row,
                 lines[last].column + end - offsets[last],
             )
-            self._add(text, plain, _place(lines[first].row, lines[last].row), item.form)
+            self._add(text, plain, self._place(lines[first].row, lines[last].row), item.form)
             item.form = Form.PROSE
 
     def _quote(self, first: int, start: int, last: int, end: int | None) -> str:
@@ -200,6 +222,16 @@ class Outline:
             return fold(self._source[first][start:end])
         middle = self._source[first + 1 : last]
         return fold(" ".join([self._source[first][start:], *middle, self._source[last][:end]]))
+
+    def _headings(self) -> tuple[str, ...]:
+        return tuple(heading.text for heading in self._path if heading.text)
+
+    def _next_number(self) -> int:
+        if len(self._sentences) == MAX_SENTENCES:
+            raise UnreadableSource(
+                f"it has over {MAX_SENTENCES:,} sentences. Split it into smaller files."
+            )
+        return len(self._sentences) + 1
 
     def _add(
         self,
@@ -212,17 +244,13 @@ class Outline:
         columns: tuple[str, ...] = (),
         language: str = "",
     ) -> None:
-        if len(self._sentences) == MAX_SENTENCES:
-            raise UnreadableSource(
-                f"it has over {MAX_SENTENCES:,} sentences. Split it into smaller files."
-            )
         self._sentences.append(
             Sentence(
-                number=len(self._sentences) + 1,
+                number=self._next_number(),
                 text=text,
                 plain=plain,
                 place=place,
-                headings=tuple(heading.text for heading in self._path if heading.text),
+                headings=self._headings(),
                 form=form,
                 block=self._block,
                 depth=max(0, len(self._items) - 1),
@@ -231,10 +259,6 @@ class Outline:
                 language=language,
             )
         )
-
-
-def _place(first: int, last: int) -> str:
-    return f"L{first + 1}" if first == last else f"L{first + 1}-{last + 1}"
 
 
 def _padded(cells: Sequence[str], width: int) -> tuple[str, ...]:

@@ -6,53 +6,47 @@ from pathlib import PurePosixPath
 from typing import cast
 
 from kgbot.errors import UnreadableSource
+from kgbot.sources.formats import MIB, Format, extension, format_of
 from kgbot.sources.protocol import Reader
 from kgbot.wiki.source import Document
 
-MAX_SOURCE_BYTES = 10 * 1024 * 1024
-
-_READERS = {
-    **dict.fromkeys((".md", ".markdown", ".mdown", ".mkd"), "markdown"),
-    **dict.fromkeys((".rst", ".rest"), "rst"),
-    **dict.fromkeys((".txt", ".text", ""), "text"),
-}
-
 
 def is_supported(path: str) -> bool:
-    return _extension(path) in _READERS
+    return format_of(path) is not None
 
 
-def refuse_by_name_and_size(path: str, size: int) -> None:
-    """What can be refused before a byte is read."""
-    if not is_supported(path):
+def refuse_by_name_and_size(path: str, size: int) -> Format:
+    """What can be refused before a byte is read. Gives the format of any other."""
+    format = format_of(path)
+    if format is None:
         raise UnreadableSource(
-            f"{path}: {_extension(path)} is not a supported format. "
-            "Convert it to Markdown (.md), reStructuredText (.rst) or plain text (.txt)."
+            f"{path}: {extension(path)} is not a supported format. "
+            "Convert it to one that is, such as Markdown, PDF, DOCX or CSV."
         )
-    if size > MAX_SOURCE_BYTES:
+    if size > format.max_bytes:
         raise UnreadableSource(
-            f"{path}: it is over the size limit of {MAX_SOURCE_BYTES // 2**20} MiB. "
+            f"{path}: it is over the size limit of {format.max_bytes // MIB} MiB. "
             "Split it into smaller files."
         )
+    return format
 
 
 def read_source(path: str, data: bytes) -> Document:
     """`path` only picks the reader and gives the title of a source that has none."""
-    refuse_by_name_and_size(path, len(data))
+    format = refuse_by_name_and_size(path, len(data))
     try:
-        return _read(path, data)
+        return _read(path, data, format)
     except UnreadableSource as error:
         raise UnreadableSource(f"{path}: {error}") from None
 
 
-def _read(path: str, data: bytes) -> Document:
+def _read(path: str, data: bytes, format: Format) -> Document:
     from kgbot.sources.characters import label
     from kgbot.sources.metadata import MAX_NAME, MAX_TITLE
     from kgbot.sources.standins import refuse_stand_in_file, refuse_stand_in_page
 
-    extension = _extension(path)
     refuse_stand_in_file(data)
-    document = cast(Reader, import_module(f"kgbot.sources.{_READERS[extension]}")).read(data)
+    document = cast(Reader, import_module(f"kgbot.sources.{format.module}")).read(data)
     refuse_stand_in_page(document)
     if not document.sentences:
         raise UnreadableSource(
@@ -60,14 +54,6 @@ def _read(path: str, data: bytes) -> Document:
             "Add its text or remove the file."
         )
     file = PurePosixPath(path)
-    stem = file.stem if extension else file.name
+    stem = file.stem if extension(path) else file.name
     title = document.title or label(stem.replace("`", ""), MAX_TITLE) or "Untitled"
     return replace(document, title=title, name=document.name or label(title, MAX_NAME))
-
-
-def _extension(path: str) -> str:
-    """`notes v1.2` and `Dr. No` have none; `.gitkeep` is all extension."""
-    file = PurePosixPath(path.lower())
-    if file.name.startswith(".") and not file.suffix:
-        return file.name
-    return "" if " " in file.suffix or file.suffix[1:].isdigit() else file.suffix

@@ -19,12 +19,12 @@ _CODE = re.compile(r"(?<!`)(``?)([^`\n']{1,200}+)\1(?!`)")
 def read(data: bytes) -> Document:
     source = aligned(decode_lines(data))
     lines = numbered(source)
-    outline = Outline(source, _marks)
+    outline = Outline(source, code_spans)
     _Scanner(outline).scan(lines[read_header(lines, outline) :])
     return outline.document()
 
 
-def _marks(text: str) -> Iterator[Mark]:
+def code_spans(text: str) -> Iterator[Mark]:
     for match in _CODE.finditer(text):
         yield from code_marks(match.start(), match.end(), match[2])
 
