@@ -101,6 +101,10 @@ class GenomeFile(Table):
     private: bool = False
     writer: Literal["extractive"] | None = None
     ignore: list[str] = Field(default_factory=list)
+    modes: dict[str, Literal["page", "topics", "evidence", "ignore"]] = Field(default_factory=dict)
+    """By folder: what becomes of the sources in it."""
+    agent_folders: list[str] = Field(default_factory=list)
+    """Folders of pages that agents wrote."""
     policy: Any = None
     """A shipped policy's name, or a table of policy keys. It can only tighten the operator's."""
     validation: ValidationConfig | None = None
