@@ -103,8 +103,8 @@ class GenomeFile(Table):
     ignore: list[str] = Field(default_factory=list)
     modes: dict[str, Literal["page", "topics", "evidence", "ignore"]] = Field(default_factory=dict)
     """By folder: what becomes of the sources in it."""
-    agent_folders: list[str] = Field(default_factory=list)
-    """Folders of pages that agents wrote."""
+    done_through: str | None = Field(default=None, pattern="^[0-9a-f]{40,64}$")
+    """Sources that are as they were at this commit count as done."""
     policy: Any = None
     """A shipped policy's name, or a table of policy keys. It can only tighten the operator's."""
     validation: ValidationConfig | None = None
