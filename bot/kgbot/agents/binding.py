@@ -20,8 +20,9 @@ from kgbot.wiki.page import Written
 from kgbot.wiki.parse import parse_page
 from kgbot.wiki.snapshot import Snapshot
 from kgbot.wiki.source import Document, Form, Origin, Sentence
-from kgbot.wiki.statement import MAX_CITATIONS, Citation, Statement
+from kgbot.wiki.statement import MAX_CITATIONS, Citation, Statement, split_voice
 from kgbot.wiki.terms import Phrases
+from kgbot.wiki.voice import Voice
 
 MAX_NAMES = 5
 MAX_STATEMENT = 1_000
@@ -62,7 +63,9 @@ class Binder:
     ) -> Iterator[Add]:
         """Credited where they stand; or, with no `section`, on the source's page under its own."""
         sentences = with_setting(self._document, sentences)
-        for headings, run in groupby(sentences, key=lambda sentence: sentence.headings):
+        for (headings, home, voice), run in groupby(
+            sentences, lambda s: (s.headings, s.home, s.voice)
+        ):
             statements: list[Statement] = []
             before: Sentence | None = None
             for sentence in run:
@@ -71,7 +74,7 @@ class Binder:
                 statements.append(Statement.quoting(self._path, sentence, opens=not joins))
                 before = sentence
             if section is None or (topic.type is PageType.SOURCE and section == headings):
-                yield Add(self.own, headings, tuple(statements))
+                yield Add(self.own, home, tuple(statements), credited=voice is not None)
             else:
                 yield Add(topic, section, tuple(statements), credited=True)
 
@@ -139,9 +142,18 @@ class Binder:
             yield from self.quotations(topic, section, cited)
         elif block.shape is Shape.CODE:
             copied = tuple(Statement.quoting(self._path, sentence) for sentence in code)
-            yield Add(topic, section, copied, credited)
+            yield from self._by_voice(Add(topic, section, copied, credited))
         else:
             yield from self._prose(Add(topic, section, (), credited), block)
+
+    def _by_voice(self, passage: Add) -> Iterator[Add]:
+        """What a model said in a conversation is set apart, under a credit of its own."""
+        if self._document.origin is not Origin.CONVERSATION:
+            yield passage
+            return
+        for model, (first, *rest) in groupby(passage.statements, _machine_in):
+            statements = (replace(first, opens=True), *rest)
+            yield replace(passage, statements=statements, credited=model is not None)
 
     def _heading(self, topic: Topic, text: str) -> str:
         if text == self._document.title:
@@ -172,7 +184,7 @@ class Binder:
         whole = filter(None, map(made.get, block.lines))
         if statements := [sentence for statement in whole for sentence in _sentences(statement)]:
             first = replace(statements[0], opens=True)
-            yield replace(passage, statements=(first, *statements[1:]))
+            yield from self._by_voice(replace(passage, statements=(first, *statements[1:])))
         for line in (line for line in made if not made[line] and self.sentences(line.evidence)):
             self.setbacks.append(Setback(visible(line.text)[:MAX_STATEMENT], reason, dropped=False))
         yield from self.quotations(passage.topic, passage.section, cited)
@@ -191,7 +203,7 @@ class Binder:
         )
         form = Form.PROSE if old.form is Form.CODE or old.credit else old.form
         new = self.statement(line, form, old.columns if form is Form.ROW else ())
-        if bears_weight or self._document.origin is Origin.MODEL or (line.text.strip() and not new):
+        if bears_weight or self._may_be_models(line) or (line.text.strip() and not new):
             # It cannot be changed safely, and the writer holds it to be outdated.
             yield Conflict(old.words, path, self._citations(line.evidence))
         elif new is None:
@@ -201,6 +213,10 @@ class Binder:
             citations = tuple(dict.fromkeys((*kept, *new.citations)))
             yield Revise(old.labels[0], path, replace(new, citations=citations, opens=True))
 
+    def _may_be_models(self, line: Line) -> bool:
+        origins = {self._document.origin_of(s) for s in self.sentences(line.evidence)}
+        return bool((origins or {self._document.origin}) & {Origin.MODEL, Origin.CONVERSATION})
+
     def _find(self, text: str) -> tuple[str, Written] | None:
         """Models copy a label with its brackets, or with its date."""
         for label in _LABEL.findall(text)[:1]:
@@ -209,6 +225,11 @@ class Binder:
                 if f"[^{label}]" in page and (statement := parse_page(page).by_label.get(label)):
                     return entry.path, statement
         return None
+
+
+def _machine_in(statement: Statement) -> Voice | None:
+    voice, _ = split_voice(statement.citations[0].heading)
+    return voice if voice and voice.is_machine else None
 
 
 def _sentences(statement: Statement) -> list[Statement]:

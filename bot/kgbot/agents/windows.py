@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
-from kgbot.wiki.source import Form, Sentence
+from kgbot.wiki.source import HEADING_JOINT, Form, Sentence
 
 T = TypeVar("T")
 
@@ -68,8 +68,8 @@ def _cost(sentences: Sequence[Sentence], index: int) -> int:
 
 def _shown(sentence: Sentence, before: Sentence | None) -> str:
     lead = ""
-    if sentence.headings and (before is None or before.headings != sentence.headings):
-        lead = f"\n## {sentence.heading}\n"
+    if sentence.setting and (before is None or before.setting != sentence.setting):
+        lead = f"\n## {HEADING_JOINT.join(sentence.setting)}\n"
     elif before and before.block != sentence.block and sentence.form is Form.PROSE:
         lead = "\n"
     if sentence.form is Form.ROW and (before is None or before.block != sentence.block):

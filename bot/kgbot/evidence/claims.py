@@ -15,9 +15,10 @@ from kgbot.wiki.quoting import Sources
 from kgbot.wiki.sensitivity import for_agents
 from kgbot.wiki.snapshot import Snapshot
 from kgbot.wiki.source import HEADING_JOINT, Document, Form, Sentence
-from kgbot.wiki.statement import Citation, Statement
+from kgbot.wiki.statement import Citation, Statement, split_voice
 from kgbot.wiki.supersession import is_retired, names_source
 from kgbot.wiki.terms import content_terms, overlap
+from kgbot.wiki.voice import Voice
 
 SURROUNDING_CHARACTERS = 300
 NEIGHBOURS = 3
@@ -41,6 +42,8 @@ class Quotation:
     title: str = ""
     status: str = ""
     """These two are its source's."""
+    voice: Voice | None = None
+    """In a conversation. `heading` then starts with it, and `date` is when it spoke."""
 
 
 @dataclass(frozen=True)
@@ -93,7 +96,7 @@ class Claim:
     def said(self) -> Said:
         title, heading = self.page, HEADING_JOINT.join(self.section)
         for quotation in self.quotations[:1]:
-            title, heading = quotation.title, quotation.heading
+            title, heading = quotation.title, split_voice(quotation.heading)[1]
         topic = "" if self.is_sources_page else self.page
         return Said(self.text, title, heading, self.lead_in, topic, self.columns)
 
@@ -126,7 +129,7 @@ def quote(document: Document, sentence: Sentence, cited: Sequence[Sentence] = ()
 
     def beside(step: int) -> list[str]:
         near = (document.sentence(sentence.number + step * n) for n in (1, 2))
-        run = takewhile(lambda s: s and s.headings == sentence.headings and s not in cited, near)
+        run = takewhile(lambda s: s and s.setting == sentence.setting and s not in cited, near)
         return [s.plain for s in run if s]
 
     before, after = " ".join(reversed(beside(-1))), " ".join(beside(1))
@@ -137,13 +140,14 @@ def quote(document: Document, sentence: Sentence, cited: Sequence[Sentence] = ()
     return Quotation(
         Statement.quoting("", sentence).words,
         credit_words(document, ""),
-        document.date,
+        sentence.voice.date if sentence.voice else document.date,
         Citation.of("", sentence).heading,
         tuple(map(words, sentence.columns)),
         words(before),
         words(after),
         document.title,
         document.status,
+        sentence.voice,
     )
 
 

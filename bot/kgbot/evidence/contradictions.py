@@ -101,7 +101,7 @@ def _vouches(ally: Neighbour, claim: Claim, rival: Neighbour) -> bool:
 
 
 def _is_models(claim: Claim) -> bool:
-    return any(BY_MODEL in quotation.source for quotation in claim.quotations)
+    return any(q.voice.is_machine if q.voice else BY_MODEL in q.source for q in claim.quotations)
 
 
 def borne_out(claim: Claim, judgement: Judgement) -> Judgement:

@@ -33,14 +33,16 @@ def is_attributed(claim: Claim) -> bool:
     """Shown with its source and heading, by a credit or by its place on the source's page."""
     section = HEADING_JOINT.join(claim.section).casefold()
     return all(
-        claim.credit == credit_for(quotation)
+        claim.credit == credit_for(quotation, at_home=claim.is_sources_page)
         if claim.credit
         else claim.is_sources_page and section == quotation.heading.casefold()
         for quotation in claim.quotations
     )
 
 
-def credit_for(quotation: Quotation) -> str:
+def credit_for(quotation: Quotation, *, at_home: bool = False) -> str:
+    if at_home and quotation.voice:
+        return quotation.heading
     return ", ".join(filter(None, (quotation.source, quotation.heading)))
 
 

@@ -13,9 +13,10 @@ from kgbot.wiki.history import is_history
 from kgbot.wiki.layout import CONFLICT
 from kgbot.wiki.page import Written
 from kgbot.wiki.parse import parse_page
-from kgbot.wiki.provenance import BY_MODEL, is_models, source_line
+from kgbot.wiki.provenance import BY_MODEL, is_models, recorded_voice, source_line
 from kgbot.wiki.snapshot import Entry, Snapshot, entry_of
 from kgbot.wiki.source import HEADING_JOINT, Form
+from kgbot.wiki.statement import Citation, split_voice
 
 CANDIDATES = 24
 MAX_POSTINGS = 3_000
@@ -93,13 +94,20 @@ def source_of(wiki: Snapshot, existing: Existing) -> Entry | None:
 
     The status of a model's says so. Once a person has corrected the statement, it is their word.
     """
-    cited = (wiki.source_pages.get(c.path) for c in existing.statement.citations)
-    public = [entry for entry in cited if entry and not entry.private]
-    if other := next((entry for entry in public if not is_models(wiki, entry)), None):
-        return other
+    cited = ((wiki.source_pages.get(c.path), c) for c in existing.statement.citations)
+    public = [(entry, citation) for entry, citation in cited if entry and not entry.private]
+    if other := next((pair for pair in public if not is_models(wiki, *pair)), None):
+        return _as_of(wiki, *other)
     if not (public and existing.statement.is_bots):
         return None
-    return replace(public[0], source_status=f"{public[0].source_status} {BY_MODEL}".strip())
+    entry = _as_of(wiki, *public[0])
+    return replace(entry, source_status=f"{entry.source_status} {BY_MODEL}".strip())
+
+
+def _as_of(wiki: Snapshot, entry: Entry, citation: Citation) -> Entry:
+    """A conversation may go on for months, so the day of the message counts."""
+    voice = recorded_voice(wiki, entry, citation)
+    return replace(entry, source_date=voice.date) if voice else entry
 
 
 def said_in(wiki: Snapshot, existing: Existing) -> Said:
@@ -108,7 +116,7 @@ def said_in(wiki: Snapshot, existing: Existing) -> Said:
 
 
 def _said_on(entry: Entry, statement: Written, source_title: str) -> Said:
-    cited = [citation.heading for citation in statement.citations[:1]]
+    cited = [split_voice(citation.heading)[1] for citation in statement.citations[:1]]
     return Said(
         statement.words,
         source_title or entry.title,

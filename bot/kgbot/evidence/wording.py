@@ -56,7 +56,7 @@ def _faults(change: PageChange, statement: Written, sources: Sources) -> Iterato
     context = [
         *change.entry.names,
         *(text for d in documents for text in (d.title, d.name, d.date, d.status)),
-        *(text for s in sentences for text in (*s.headings, *s.columns)),
+        *(text for s in sentences for text in (*s.setting, *s.columns)),
     ]
     quotations = [sentence.plain for sentence in sentences]
     yield from literal_faults(_said(statement), quotations, list(filter(None, context)))

@@ -6,6 +6,7 @@ from kgbot.gate.decision import Finding, excerpt
 from kgbot.gate.facts import Facts
 from kgbot.gate.policy import Policy
 from kgbot.gate.verdict import Judge
+from kgbot.wiki.attribution import why_misattributed
 from kgbot.wiki.diff import PageChange
 from kgbot.wiki.leaning import why_torn
 from kgbot.wiki.locating import corrected
@@ -63,10 +64,12 @@ def _lacks_evidence(facts: Facts, change: PageChange, statement: Written) -> str
     sources = facts.sources
     if not sources.sentences(statement):
         return "has no true quotation to be checked against."
+    if fault := why_misattributed(change, statement, sources):
+        return fault
     for citation in statement.citations:
         document = sources.documents[citation.path]
         is_named = statement.credit or citation.path == change.entry.source_path
-        if not credit_fits(statement, document):
+        if document.origin is not Origin.CONVERSATION and not credit_fits(statement, document):
             true = credit_words(document, citation.heading)
             return f"has a credit that is not its source's. It should read: — {true}"
         if document.origin is Origin.MODEL and not is_named:

@@ -10,14 +10,14 @@ from kgbot.evidence.disagreement import Said, search_terms
 from kgbot.evidence.nearest import Existing, find_existing, statements_of
 from kgbot.evidence.pronouns import outlives
 from kgbot.jobs.rulings import Ruled
-from kgbot.wiki.changes import Add, ChangeSet, Conflict, Contested, Edit, Revise, Side
+from kgbot.wiki.changes import Add, ChangeSet, Conflict, Contested, Edit, Provenance, Revise, Side
 from kgbot.wiki.markup import fold, visible
 from kgbot.wiki.passages import statement_of, take_out
 from kgbot.wiki.provenance import credit_words, recorded_provenance
 from kgbot.wiki.sensitivity import for_agents
 from kgbot.wiki.snapshot import Snapshot
-from kgbot.wiki.source import Document, Form
-from kgbot.wiki.statement import Statement, sentences_by_citation
+from kgbot.wiki.source import Document, Form, Origin, origin_of_voice
+from kgbot.wiki.statement import Statement, sentences_by_citation, split_voice
 
 MAX_CONCEPT = 60
 MAX_TEXT = 1_000
@@ -103,7 +103,7 @@ def _contested(
 ) -> Contested:
     """The concept is a topic that either stands on; else what both are about."""
     ours = changes.provenance
-    side = Side(_harmless(new), masked(credit_words(ours, "")), ours.origin)
+    side = _credited(_harmless(new), ours)
     page = existing.entry if existing else None
     names = [
         page.title if page and not page.source_path else "",
@@ -124,8 +124,16 @@ def _side(wiki: Snapshot, existing: Existing) -> Side:
     entry = next((entry for entry in cited if entry and not entry.private), None)
     if entry is None or not existing.statement.is_bots:
         return Side(statement, "")
-    source = recorded_provenance(wiki, entry)
-    return Side(statement, masked(credit_words(source, "")), source.origin)
+    return _credited(statement, recorded_provenance(wiki, entry))
+
+
+def _credited(statement: Statement, source: Provenance) -> Side:
+    """A claim from a conversation is its speaker's, and a model's if one has any share in it."""
+    own = (c for c in statement.citations if c.path == source.source.path)
+    voices = [split_voice(c.heading)[0] for c in own if source.origin is Origin.CONVERSATION]
+    voice = min(voices, key=lambda voice: bool(voice and not voice.is_machine), default=None)
+    credit = credit_words(source, voice.label if voice else "")
+    return Side(statement, masked(credit), origin_of_voice(source.origin, voice))
 
 
 def _harmless(statement: Statement) -> Statement:

@@ -22,10 +22,13 @@ from kgbot.jobs.crew import Crew
 from kgbot.jobs.offering import render_on
 from kgbot.jobs.rulings import Ruled, ruled, sources_for
 from kgbot.jobs.updating import updated
+from kgbot.wiki.attribution import why_misattributed
 from kgbot.wiki.changes import Add, ChangeSet, Contested, Edit, Revise, Setback
+from kgbot.wiki.diff import PageChange
 from kgbot.wiki.layout import PageType
 from kgbot.wiki.leaning import leans_on_the_last
 from kgbot.wiki.passages import dependants, left_of
+from kgbot.wiki.quoting import Sources
 from kgbot.wiki.source import Document, Form, Sentence
 from kgbot.wiki.statement import Statement, sentences_by_citation
 
@@ -99,7 +102,7 @@ class Settlement:
         private = self.crew.workspace.commits.private_paths(self.base)
         unsafe = hazards(pages, sources, self._wiki, private)
         self._hazards |= set(unsafe.values())
-        faults = unsafe or {k: " ".join(f) for k, f in check_wording(pages, sources).items() if f}
+        faults = unsafe or _faults(pages, sources)
         judged = {key: Judgement(Ruling.UNSUPPORTED, fault) for key, fault in faults.items()}
         if not unsafe and changes is self.changes:
             self.keep(changes)
@@ -208,7 +211,7 @@ class Settlement:
         failed = _with_dependants(edit, failed, is_quotation)
         if kept := left_of(edit.statements, failed):
             yield replace(edit, statements=kept)
-        is_last_resort = is_quotation and edit.topic.type is PageType.SOURCE and not edit.credited
+        is_last_resort = is_quotation and self._is_at_home(edit)
         in_place: set[Sentence] = set()
         at_home: set[Sentence] = set()
         for position, judgement in failed.items():
@@ -231,15 +234,29 @@ class Settlement:
     def _cited(self, statement: Statement) -> list[Sentence]:
         return [self._sentences[c] for c in statement.citations if c in self._sentences]
 
+    def _is_at_home(self, edit: Add) -> bool:
+        """Set as on its source's page, where only a conversation's turns have credits."""
+        return edit.topic.type is PageType.SOURCE and all(
+            (sentence.home, sentence.voice is not None) == (edit.section, edit.credited)
+            for statement in edit.statements
+            for sentence in self._cited(statement)
+        )
+
     def _is_quotation(self, edit: Add) -> bool:
         cited = [self._cited(statement) for statement in edit.statements]
-        at_home = edit.topic.type is PageType.SOURCE and all(
-            sentence.headings == edit.section for sentences in cited for sentence in sentences
-        )
-        return (edit.credited or at_home) and all(
+        return (edit.credited or self._is_at_home(edit)) and all(
             [statement.words] == [Statement.quoting("", s).words for s in sentences]
             for statement, sentences in zip(edit.statements, cited, strict=True)
         )
+
+
+def _faults(pages: Sequence[PageChange], sources: Sources) -> dict[str, str]:
+    faults = {key: " ".join(found) for key, found in check_wording(pages, sources).items() if found}
+    for change in pages:
+        for statement in change.added:
+            if why := why_misattributed(change, statement, sources):
+                faults[change.key(statement)] = f"It {why}"
+    return faults
 
 
 def _hash(statement: Statement) -> str:

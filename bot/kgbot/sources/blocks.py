@@ -11,6 +11,7 @@ from kgbot.sources.lines import Line
 from kgbot.sources.outline import Outline, Row
 from kgbot.sources.text import code_spans
 from kgbot.wiki.source import Document, Form
+from kgbot.wiki.voice import Voice
 
 MAX_NAME_IN_PLACE = 40
 
@@ -56,6 +57,12 @@ class Blocks:
     def paragraph(self, *pieces: Piece) -> None:
         """The pieces are joined by a space, so a word must lie within one."""
         self._outline.paragraph(self._lines([Piece(fold(text), at) for text, at in pieces]))
+
+    def speech(self, voice: Voice | None, *pieces: Piece) -> None:
+        """A paragraph that somebody says. Its source's origin has to be `CONVERSATION`."""
+        self._outline.voice = voice
+        self.paragraph(*pieces)
+        self._outline.voice = None
 
     def field(self, text: str, place: str) -> None:
         """A name and its value, which are one item whatever full stops they hold."""

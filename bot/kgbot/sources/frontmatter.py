@@ -25,7 +25,7 @@ def read_frontmatter(lines: Sequence[str]) -> tuple[Metadata, int]:
     if end is None or (first is not None and not _KEY.match(first.lstrip())):
         return Metadata(), 0
     fields = (opener == "---" and _parsed("\n".join(block))) or _scanned(block)
-    origins = {origin.value: origin for origin in Origin}
+    origins = {origin.value: origin for origin in (Origin.USER, Origin.MODEL)}
     origin = origins.get(fields.get("origin", "").strip().lower(), Origin.DOCUMENT)
     fields.pop("subject", None)
     return Metadata(fields, origin=origin), end + 1

@@ -15,6 +15,7 @@ from kgbot.sources.lines import Line, dedent_code, joined
 from kgbot.sources.metadata import Metadata
 from kgbot.sources.splitting import split
 from kgbot.wiki.source import Document, Form, Sentence
+from kgbot.wiki.voice import Voice
 
 MAX_SENTENCES = 200_000
 MAX_NESTING = 24
@@ -72,6 +73,8 @@ class Outline:
         self.metadata = Metadata()
         self.struck = False
         """Whether the blocks that come next are struck out."""
+        self.voice: Voice | None = None
+        """Who says the blocks that come next."""
         self._source = source
         self._markup = markup
         self._sentences: list[Sentence] = []
@@ -257,6 +260,7 @@ class Outline:
                 cells=cells,
                 columns=columns,
                 language=language,
+                voice=self.voice,
             )
         )
 

@@ -135,8 +135,8 @@ class _Place:
 def _twins(document: Document, sentence: Sentence) -> Iterator[Sentence]:
     """A sentence that a section repeats has one footnote on a page, at either place."""
     yield sentence
-    said = sentence.text, sentence.headings
-    yield from (other for other in document.sentences if (other.text, other.headings) == said)
+    same = (other for other in document.sentences if other.text == sentence.text)
+    yield from (other for other in same if other.setting == sentence.setting)
 
 
 def _antecedent(document: Document, sentence: Sentence) -> Sentence | None:
@@ -186,9 +186,10 @@ def _is_sibling(head: Sentence, item: Sentence) -> bool:
 
 
 def _earlier(document: Document, sentence: Sentence) -> Iterator[Sentence]:
-    """Backwards, to the start of its section."""
+    """Backwards, to the start of its section or its speaker's turn."""
     before = (document.sentences[at] for at in range(sentence.number - 2, -1, -1))
-    return takewhile(lambda other: other.headings == sentence.headings, before)
+    own = sentence.headings, sentence.voice
+    return takewhile(lambda other: (other.headings, other.voice) == own, before)
 
 
 def _head(document: Document, sentence: Sentence) -> Sentence:

@@ -1,14 +1,16 @@
 """How statements on pages stand to the sources that they cite."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import replace
 
 from kgbot.wiki.diff import PageChange
 from kgbot.wiki.locating import locate
 from kgbot.wiki.markup import fold, words
 from kgbot.wiki.page import Written
-from kgbot.wiki.provenance import credit_words
-from kgbot.wiki.source import HEADING_JOINT, Document, Form, Sentence
-from kgbot.wiki.statement import Citation, Statement, sentences_by_citation
+from kgbot.wiki.provenance import credit_words, shown_credit
+from kgbot.wiki.source import HEADING_JOINT, Document, Form, Origin, Sentence
+from kgbot.wiki.statement import Citation, Statement, sentences_by_citation, split_voice
+from kgbot.wiki.voice import Voice
 
 
 class Sources:
@@ -26,7 +28,7 @@ class Sources:
     def sentence(self, citation: Citation) -> Sentence | None:
         """`None` unless the source has those whole sentences, at that place, under that heading."""
         if citation not in self._true and citation.path in self.documents:
-            self._true[citation] = locate(citation, self.documents[citation.path])
+            self._true[citation] = _located(citation, self.documents[citation.path])
         return self._true.get(citation)
 
     def sentences(self, statement: Written) -> tuple[Sentence, ...]:
@@ -53,10 +55,12 @@ class Sources:
         section = HEADING_JOINT.join(statement.section).casefold()
         cited = zip(statement.citations, self.sentences(statement), strict=False)
         true = [Citation.of(citation.path, sentence) for citation, sentence in cited]
+        own = change.entry.source_path
         return bool(true) and all(
-            statement.credit == credit_words(self.documents[c.path], c.heading)
+            statement.credit
+            == shown_credit(self.documents[c.path], c.heading, at_home=c.path == own)
             if statement.credit
-            else c.path == change.entry.source_path and section == c.heading.casefold()
+            else c.path == own and section == c.heading.casefold()
             for c in true
         )
 
@@ -65,6 +69,26 @@ class Sources:
         kept = {statement.words for statement in change.added}
         gone = (statement for statement in change.removed if statement.words not in kept)
         return tuple(s for s in gone if not any(c.path in self._edited for c in s.citations))
+
+
+def _located(citation: Citation, document: Document) -> Sentence | None:
+    """A footnote may be brief about headings, but never about who said it."""
+    if document.origin is not Origin.CONVERSATION:
+        return locate(citation, document)
+    voice, heading = split_voice(citation.heading)
+    found = locate(replace(citation, heading=heading), document)
+    return found if found and found.voice == voice else None
+
+
+def fitting_credits(document: Document, voice: Voice | None, *, at_home: bool) -> Iterator[str]:
+    """Each credit that names this voice of a conversation, under any of its headings or none."""
+    spoken = {s.headings: s for s in document.sentences if s.voice == voice}
+    for sentence in spoken.values():
+        for heading in (
+            Citation.of("", s).heading for s in (sentence, replace(sentence, headings=()))
+        ):
+            yield credit_words(document, heading)
+            yield shown_credit(document, heading, at_home=at_home)
 
 
 def credit_fits(statement: Written, document: Document) -> bool:

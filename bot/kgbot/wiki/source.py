@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from kgbot.wiki.sensitivity import Sensitivity
+from kgbot.wiki.voice import Role, Voice
 
 HEADING_JOINT = " › "
 
@@ -15,6 +16,17 @@ class Origin(StrEnum):
     DOCUMENT = "document"
     USER = "user"
     MODEL = "model"
+    CONVERSATION = "conversation"
+    """Several people's or models'. Each sentence has the `Voice` that said it."""
+
+
+def origin_of_voice(origin: Origin, voice: Voice | None) -> Origin:
+    """In a conversation, what is not known to be a person's counts as a model's."""
+    if origin is not Origin.CONVERSATION:
+        return origin
+    if voice is None or voice.is_machine:
+        return Origin.MODEL
+    return Origin.USER if voice.role is Role.USER else Origin.DOCUMENT
 
 
 class Form(StrEnum):
@@ -69,10 +81,24 @@ class Sentence:
     """The header of a row's table, as many as `cells`."""
     language: str = ""
     """The language that a block of code declares."""
+    voice: Voice | None = None
+    """Who said it, in a conversation. A block has one voice."""
+    thread: str = ""
+    """Its conversation, in a source that has several. It is the first of `headings` too."""
 
     @property
     def heading(self) -> str:
         return HEADING_JOINT.join(self.headings)
+
+    @property
+    def setting(self) -> tuple[str, ...]:
+        """Its headings, after its voice. That comes first, where no text of a source can."""
+        return (self.voice.label, *self.headings) if self.voice else self.headings
+
+    @property
+    def home(self) -> tuple[str, ...]:
+        """Its section on its source's page. Messages stay in order, whatever headings they have."""
+        return self.headings[: bool(self.thread)] if self.voice else self.headings
 
 
 @dataclass(frozen=True)
@@ -93,6 +119,9 @@ class Document:
     supersedes: tuple[str, ...] = ()
     superseded_by: tuple[str, ...] = ()
     """Other sources, as this one names them."""
+
+    def origin_of(self, sentence: Sentence) -> Origin:
+        return origin_of_voice(self.origin, sentence.voice)
 
     def sentence(self, number: int) -> Sentence | None:
         return self.sentences[number - 1] if 1 <= number <= len(self.sentences) else None

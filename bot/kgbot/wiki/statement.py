@@ -10,6 +10,7 @@ from typing import Self
 from kgbot.wiki.links import source_link, targets_in
 from kgbot.wiki.markup import escape, fold, words
 from kgbot.wiki.source import HEADING_JOINT, Document, Form, Origin, Sentence
+from kgbot.wiki.voice import Voice
 
 MAX_CITATIONS = 12
 
@@ -28,11 +29,12 @@ class Citation:
     path: str
     place: str
     heading: str
+    """In a conversation, it starts with who said the sentence."""
     quotation: str
 
     @classmethod
     def of(cls, path: str, sentence: Sentence) -> Self:
-        heading = HEADING_JOINT.join(map(words, sentence.headings))
+        heading = HEADING_JOINT.join(map(words, sentence.setting))
         return cls(path, sentence.place, heading, sentence.text)
 
     @property
@@ -90,6 +92,13 @@ class Statement:
         if self.form is Form.CODE:
             return self.text
         return row_words([words(c) for c in self.cells]) if self.cells else words(self.text)
+
+
+def split_voice(heading: str) -> tuple[Voice | None, str]:
+    """A citation's voice and its other headings. Only a conversation's has a true voice."""
+    first, _, rest = heading.partition(HEADING_JOINT)
+    voice = Voice.parse(first)
+    return voice, rest if voice else heading
 
 
 def opens_list(text: str) -> bool:
