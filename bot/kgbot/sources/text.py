@@ -20,8 +20,13 @@ def read(data: bytes) -> Document:
     source = aligned(decode_lines(data))
     lines = numbered(source)
     outline = Outline(source, code_spans)
-    _Scanner(outline).scan(lines[read_header(lines, outline) :])
+    read_lines(outline, lines[read_header(lines, outline) :])
     return outline.document()
+
+
+def read_lines(outline: Outline, lines: Sequence[Line]) -> None:
+    """Also for plain text within another format. No line may end in white space."""
+    _Scanner(outline).scan(lines)
 
 
 def code_spans(text: str) -> Iterator[Mark]:
@@ -45,6 +50,7 @@ class _Scanner:
                 quoted = None
             self._quote(bool(quoted))
             self._line(line.after(quoted.end()) if quoted else line)
+        self._quote(False)
         self._end_items(0)
 
     def _quote(self, quoting: bool) -> None:
