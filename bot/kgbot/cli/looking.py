@@ -115,7 +115,7 @@ def _unread(workspaces: "list[Workspace]") -> str:
 
 
 def extract(
-    file: Annotated[Path, typer.Argument(help="Markdown, reStructuredText or plain text.")],
+    file: Annotated[Path, typer.Argument(help="A source, in any format that kgbot reads.")],
     no_sandbox: flags.NoSandbox = False,
     as_json: flags.Json = False,
     debug: flags.Debug = False,
@@ -124,13 +124,15 @@ def extract(
     with command(as_json, debug):
         from kgbot.jobs.library import extract_file
         from kgbot.sandbox.mechanism import Mechanism, choose_mechanism
+        from kgbot.wiki.source import HEADING_JOINT
 
         document = extract_file(file, Mechanism.NONE if no_sandbox else choose_mechanism())
         lines, heading = [f"# {document.title}"], ""
         for sentence in document.sentences:
-            lines += ["", f"## {sentence.heading}"] if sentence.heading != heading else []
-            lines.append(f"{sentence.place:12}{sentence.text}")
-            heading = sentence.heading
+            setting = HEADING_JOINT.join(sentence.setting)
+            lines += ["", f"## {setting}"] if setting != heading else []
+            lines.append(f"{sentence.place:11} {sentence.text}")
+            heading = setting
         sentences = [
             {
                 "text": s.text,
@@ -138,6 +140,8 @@ def extract(
                 "heading": s.heading,
                 "form": s.form,
                 "plain": s.plain,
+                "speaker": s.voice.label if s.voice else "",
+                "origin": document.origin_of(s),
             }
             for s in document.sentences
         ]

@@ -11,6 +11,7 @@ class Format(NamedTuple):
     module: str
     """Under `kgbot.sources`. It is imported only when a file needs it."""
     max_bytes: int = MAX_TEXT_BYTES
+    when_too_large: str = "Split it into smaller files."
 
 
 _CODE = (
@@ -24,6 +25,7 @@ _EXTENSIONS = {
     Format("text"): ".txt .text",
     Format("org"): ".org",
     Format("code"): _CODE,
+    Format("packs"): ".xml",
     Format("notebook", 100 * MIB): ".ipynb",
     Format("pdf", 200 * MIB): ".pdf",
     Format("docx", 200 * MIB): ".docx",
@@ -34,7 +36,7 @@ _EXTENSIONS = {
     Format("tables.delimited", 50 * MIB): ".csv .tsv",
     Format("tables.workbook", 50 * MIB): ".xlsx .xlsm",
     Format("subtitles"): ".srt .vtt",
-    Format("conversations", 200 * MIB): ".json .jsonl .zip",
+    Format("conversations", 200 * MIB, "Run `kgbot split FILE FOLDER` on it."): ".json .jsonl .zip",
     Format("image", 50 * MIB): ".png .jpg .jpeg .tif .tiff .webp .bmp .gif",
     Format("recording", 200 * MIB): ".wav .mp3 .m4a .flac .ogg .opus .mp4 .mkv .mov .webm",
 }

@@ -1,6 +1,6 @@
 """What the reader of one format provides."""
 
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 from kgbot.wiki.source import Document
 
@@ -14,3 +14,10 @@ class Reader(Protocol):
         Raises `UnreadableSource` with a reason and a fix; the caller adds the path.
         """
         ...
+
+
+@runtime_checkable
+class NamedReader(Protocol):
+    """For a format of which only the file's name tells all, such as the language of code."""
+
+    def read_named(self, name: str, data: bytes) -> Document: ...

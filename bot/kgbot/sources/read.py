@@ -7,7 +7,7 @@ from typing import cast
 
 from kgbot.errors import UnreadableSource
 from kgbot.sources.formats import MIB, Format, extension, format_of
-from kgbot.sources.protocol import Reader
+from kgbot.sources.protocol import NamedReader, Reader
 from kgbot.wiki.source import Document
 
 
@@ -26,7 +26,7 @@ def refuse_by_name_and_size(path: str, size: int) -> Format:
     if size > format.max_bytes:
         raise UnreadableSource(
             f"{path}: it is over the size limit of {format.max_bytes // MIB} MiB. "
-            "Split it into smaller files."
+            f"{format.when_too_large}"
         )
     return format
 
@@ -43,10 +43,16 @@ def read_source(path: str, data: bytes) -> Document:
 def _read(path: str, data: bytes, format: Format) -> Document:
     from kgbot.sources.characters import label
     from kgbot.sources.metadata import MAX_NAME, MAX_TITLE
+    from kgbot.sources.packs import is_pack
     from kgbot.sources.standins import refuse_stand_in_file, refuse_stand_in_page
 
     refuse_stand_in_file(data)
-    document = cast(Reader, import_module(f"kgbot.sources.{format.module}")).read(data)
+    is_packed = format.module in ("markdown", "text") and is_pack(data)
+    module = import_module(f"kgbot.sources.{'packs' if is_packed else format.module}")
+    if isinstance(module, NamedReader):
+        document = module.read_named(PurePosixPath(path).name, data)
+    else:
+        document = cast(Reader, module).read(data)
     refuse_stand_in_page(document)
     if not document.sentences:
         raise UnreadableSource(

@@ -150,9 +150,7 @@ def _cell(words: Sequence[Word], base: float, size: float) -> Cell:
             text += word.text if is_glued or not text else f" {word.text}"
         elif level > 0 and _is_note_mark(word.text, text):
             continue
-        elif level == before:
-            text += word.text
-        elif word.text in ("st", "nd", "rd", "th", "®", "™"):
+        elif level == before or word.text in ("st", "nd", "rd", "th", "®", "™"):
             text += word.text
         else:
             text += ("^" if level > 0 else "_") + word.text
