@@ -1,6 +1,7 @@
 import pytest
 
-from kgbot.wiki.cited import cited_sources
+from kgbot.wiki.addresses import address_key
+from kgbot.wiki.cited import cited_in
 from kgbot.wiki.log import log_tail
 from tests.support.wiki import EMPTY, with_files
 
@@ -8,7 +9,7 @@ SOURCE = "raw/clips/my note.md"
 
 
 def cites(text, page="wiki/concepts/a.md", **others):
-    return SOURCE in cited_sources(with_files(EMPTY, {SOURCE: "", page: text, **others}))
+    return SOURCE in cited_in(with_files(EMPTY, {SOURCE: "", page: text, **others})).sources
 
 
 @pytest.mark.parametrize(
@@ -22,6 +23,17 @@ def cites(text, page="wiki/concepts/a.md", **others):
         "A.[^1]\n\n[^1]: [[raw/clips/my note.md]]",
         "---\nsources:\n  - raw/clips/my note.md\n---\n",
         '---\nsource: "[[my note]]"\n---\n',
+        "---\nsource: [[my note]]\n---\n",
+        *(f"---\n{key}: my note.md\n---\n" for key in ("source_file", "source_path", "raw")),
+        "---\nraw_paths: [raw/clips/my note.md]\n---\n",
+        "---\nsources:\n  - path: clips/my note.md\n    year: 2024\n---\n",
+        "---\ntitle: a: b\nsources: [raw/clips/my note.md]\n---\n",
+        "\ufeff---\r\nsources: other.md, my note.md\r\n---\r\n",
+        "It holds water.^[raw/clips/my note.md]",
+        "**Sources**: raw/other.md, raw/clips/my note.md.",
+        "Taken from `raw/clips/my note.md`.",
+        "It holds water (source: my note.md).",
+        "## Sources\n\n- My Note.md, read in May",
     ],
 )
 def test_a_source_counts_as_cited_however_it_is_linked(text):
@@ -33,6 +45,38 @@ def test_mentions_that_are_no_citations_do_not_count():
     assert not cites("[[my note]]", page="wiki/index.md")
     assert not cites("[[my note]]", page="wiki/log.md")
     assert not cites("[[my note]]", **{"wiki/concepts/my note.md": ""})
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "```\ncat raw/clips/my note.md\n```",
+        "All of raw/clips/ is read.",
+        "See raw/clips/my notes.md and raw/clips/my note.md.bak and draw/clips/my note.md.",
+        "See https://example.org/raw/clips/my%20note.md for more.",
+        "Open my note.md in an editor.",
+    ],
+)
+def test_a_name_that_only_looks_like_a_sources_does_not_count(text):
+    assert not cites(text)
+
+
+def test_a_page_named_like_its_source_cites_the_source_and_not_itself():
+    assert cites("---\nsource_file: my note.md\n---\n", page="wiki/sources/my note.md")
+
+
+def test_a_source_that_was_moved_is_still_cited_by_its_old_path():
+    wiki = with_files(EMPTY, {SOURCE: "", "wiki/a.md": "See [[raw/inbox/first]]."})
+    assert not cited_in(wiki).sources
+    assert cited_in(wiki, {"raw/inbox/first.md": SOURCE}).sources == {SOURCE}
+
+
+def test_addresses_are_equal_as_people_mean_them():
+    key = address_key("https://www.Example.org/tank/?utm_source=feed#lid")
+    assert key == address_key("http://example.org/tank.")
+    assert address_key("https://example.org/watch?v=1") != address_key(
+        "https://example.org/watch?v=2"
+    )
 
 
 def test_the_logs_tail_leaves_out_private_work():

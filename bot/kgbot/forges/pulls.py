@@ -15,6 +15,13 @@ class PullKind(StrEnum):
     INGEST = "ingest"
     CONFLICT = "conflict"
     REVERT = "revert"
+    RETIRE = "retire"
+    """Like a revert, for a source that was deleted. It rejects nothing."""
+    MOVE = "move"
+
+    @property
+    def undoes(self) -> bool:
+        return self in (PullKind.REVERT, PullKind.RETIRE)
 
 
 class PullState(StrEnum):

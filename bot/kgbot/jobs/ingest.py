@@ -3,6 +3,7 @@
 import secrets
 from dataclasses import replace
 from datetime import timedelta
+from functools import partial
 
 from kgbot import __version__
 from kgbot.agents.binding import Binder
@@ -12,6 +13,7 @@ from kgbot.errors import AgentError, UnreadableSource
 from kgbot.evidence.credentials import masked
 from kgbot.forges.pulls import PullRequest, PullState
 from kgbot.jobs import clock
+from kgbot.jobs.backlog import Mode, mode_of
 from kgbot.jobs.conflicts import new_cases
 from kgbot.jobs.crew import Crew
 from kgbot.jobs.disputes import Settlement, adds, without_credentials
@@ -31,9 +33,12 @@ from kgbot.jobs.records import (
 )
 from kgbot.jobs.resuming import Resumed, resumed
 from kgbot.wiki.changes import Add, ChangeSet, Edit, Provenance, Relate, Setback
+from kgbot.wiki.layout import PageType
 from kgbot.wiki.log import log_tail
 from kgbot.wiki.markup import visible
 from kgbot.wiki.outdated import plan_update
+from kgbot.wiki.parts import in_parts
+from kgbot.wiki.refinding import recited
 from kgbot.wiki.sensitivity import for_agents
 from kgbot.wiki.source import Source
 
@@ -84,7 +89,11 @@ def _write_and_land(crew: Crew, candidate: Candidate, so_far: Resumed) -> Landin
     )
     job = source, crew.writer.name, page.source_hash if page else "", _heeded(crew, pull)
     fits = kept and (kept.provenance.source, kept.writer, kept.builds_on, kept.heeded) == job
-    changes = kept if kept and fits else _write(crew, base, source, pull, so_far)
+    if kept and fits:
+        changes = recited(kept, crew.library.document(base, source.path))
+    else:
+        changes = _write(crew, base, source, pull, so_far)
+        changes = in_parts(changes, partial(render_on, crew, base), crew.plan.policy.max_page_lines)
 
     def keep(version: ChangeSet) -> None:
         if crew.writer.access and version != state.get(draft_key(source.id), ChangeSet):
@@ -166,8 +175,12 @@ def _write(
     edits = [e for e in binder.edits(draft) if _headings(e) <= update.headings]
     if not any(isinstance(edit, Add) for edit in edits) and binder.setbacks:
         raise AgentError("None of the writer's statements names a sentence of the source.")
+    why = masked(visible(draft.nothing_because))[:200] or "it gave no reason."
+    if mode_of(crew.workspace.genome, source.path) is Mode.TOPICS:
+        edits = [e for e in edits if not (isinstance(e, Add) and e.topic.type is PageType.SOURCE)]
+        why = "its folder is for topics only, and it feeds none."
     if all(isinstance(edit, Relate) for edit in edits) and page is None:
-        raise _NothingToKeep(masked(visible(draft.nothing_because))[:200] or "it gave no reason.")
+        raise _NothingToKeep(why)
     rivals = binder.quotations(binder.own, None, list(overlooked(wiki, source.path, read, edits)))
     edits += [edit for edit in rivals if _headings(edit) <= update.headings]
     written = set().union(*map(_headings, edits))

@@ -63,7 +63,7 @@ def may_be_shown(workspace: Workspace, pull: PullRequest) -> bool:
         if is_private(path) or not all(is_shown(wiki, path) for wiki in versions):
             return False
     # What has left the public view may have gone into `private/`. A revert only removes its text.
-    needed = {source} if source in now.paths or pull.proposal.kind is not PullKind.REVERT else set()
+    needed = {source} if source in now.paths or not pull.proposal.kind.undoes else set()
     for page in changed_pages(before, after):
         targets = set(targets_in(page.after or "")) - set(targets_in(page.before or ""))
         needed.update(filter(None, (after.resolver.resolve(t, page.path) for t in targets)))

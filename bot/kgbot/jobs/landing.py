@@ -173,7 +173,8 @@ def _moving_on(pull: PullRequest, offer: Offer) -> PullRequest:
 def _unnamed(offer: Offer) -> Offer:
     """git-crypt hides no branch and no message, so no template has a say in a private one's."""
     kind, source = offer.kind, offer.source.id
-    trailer = "Kgbot-Reverts" if kind is PullKind.REVERT else "Kgbot-Source"
+    trailer = "Kgbot-Reverts" if kind.undoes else "Kgbot-Source"
+    trailer = "Kgbot-Moves" if kind is PullKind.MOVE else trailer
     return replace(
         offer,
         slug=f"private-{source}" if kind is PullKind.INGEST else f"private-{kind}-{source}",

@@ -2,26 +2,25 @@
 
 import posixpath
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from enum import StrEnum
-from fnmatch import fnmatchcase
 from functools import partial
 from pathlib import Path
 
 from kgbot import __version__
 from kgbot.forges.checkouts import checkout_of, uncommitted
 from kgbot.forges.pulls import PullKind, PullRequest
+from kgbot.jobs.backlog import Backlog
 from kgbot.jobs.clock import today
 from kgbot.jobs.genome import Genome
 from kgbot.jobs.records import SETASIDES, Setaside
 from kgbot.jobs.rejections import Decisions
+from kgbot.jobs.renames import is_kgbots, moves_to_follow
 from kgbot.jobs.workspace import Workspace
-from kgbot.wiki.cited import cited_sources
 from kgbot.wiki.names import is_opaque
+from kgbot.wiki.snapshot import Entry
 from kgbot.wiki.source import Source, new_source_id
-
-_ATTACHMENTS = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".svg", ".avif", ".ico")
 
 
 class Standing(StrEnum):
@@ -29,6 +28,7 @@ class Standing(StrEnum):
     CHANGED = "changed"
     REVISE = "revise"
     DONE = "done"
+    MOVED = "moved"
     OPEN = "open"
     REJECTED = "rejected"
     SKIPPED = "skipped"
@@ -51,15 +51,14 @@ class Candidate:
 
 
 def survey(workspace: Workspace, writer: str | None) -> list[Candidate]:
-    """Every source of this side in the order of work: by path, with those that have a pull request
-    first, and any that has failed before last.
+    """Every source of this side in the order of work: those that have a pull request, then
+    the newest, and last any that has failed before.
 
     What another writer than `writer` gave up on is pending again.
     """
-    genome, tip = workspace.genome, workspace.forge.tip()
-    wiki = workspace.commits.snapshot(tip)
-    cited = cited_sources(wiki)
-    pulls, tree = workspace.forge.pull_requests(), workspace.commits.visible(tip)
+    genome, commits, tip = workspace.genome, workspace.commits, workspace.forge.tip()
+    wiki = commits.snapshot(tip)
+    pulls, tree = workspace.forge.pull_requests(), commits.visible(tip)
     decisions = Decisions(pulls, wiki)
     opened = [pull for pull in pulls if pull.is_open and pull.proposal.kind is PullKind.INGEST]
     by_source = {pull.proposal.source: pull for pull in opened}
@@ -72,32 +71,56 @@ def survey(workspace: Workspace, writer: str | None) -> list[Candidate]:
         for note in workspace.state.all(SETASIDES, Setaside)
         if note.kgbot == __version__ and (writer is None or note.writer in ("", writer))
     }
-    candidates = []
+    moves, taken = moves_to_follow(commits, tip), {p.source_id for p in wiki.source_pages.values()}
+    moved_from = {new: old for old, new in moves.items()}
+    backlog, candidates = Backlog(workspace, tip), []
     for path, blob in sorted(tree.items()):
-        if not _is_own(genome, path) or path.lower().endswith(_ATTACHMENTS):
+        if not _is_own(genome, path):
             continue
         page = wiki.source_pages.get(path)
-        known = page.source_id if page and page.source_id.isalnum() else ""
-        if genome.layout.is_private and not is_opaque(known):
-            known = ""
-        source = Source(known or new_source_id(path), path, blob.id, genome.sensitivity)
+        page = page if page and (is_kgbots(page) or decisions.has_merged(path)) else None
+        source = Source(_source_id(genome, path, page, taken), path, blob.id, genome.sensitivity)
         recorded = page.source_hash if page else ""
-        # Its page may have been deleted or undone, while a statement still cites it.
-        is_cited = path in cited and not (recorded or decisions.has_merged(path))
-        if recorded == blob.id or is_cited:
+        if recorded == blob.id:
             candidates.append(Candidate(source, Standing.DONE, "The wiki cites it already."))
+        elif path in moved_from:
+            candidates.append(Candidate(source, Standing.MOVED, f"It was {moved_from[path]}."))
+        elif not page and backlog.is_attachment(path):
+            continue
+        # Its page may have been deleted or undone, while a statement still cites it.
+        elif not (recorded or decisions.has_merged(path)) and backlog.is_cited(path):
+            candidates.append(Candidate(source, Standing.DONE, "The wiki cites it already."))
+        elif not recorded and backlog.is_marked_done(blob):
+            candidates.append(Candidate(source, Standing.DONE, "kgbot.toml marks it as done."))
         elif page and page.private:
             candidates.append(Candidate(source, Standing.IGNORED, "Its page is marked private."))
-        elif any(_matches(path, pattern) for pattern in genome.settings.ignore):
-            candidates.append(Candidate(source, Standing.IGNORED, "kgbot.toml ignores it."))
+        elif why := backlog.why_ignored(path):
+            candidates.append(Candidate(source, Standing.IGNORED, why))
         else:
             note = setasides.get((path, blob.id))
             pull = by_source.get(path) or by_hash.pop(blob.id, None)
             rejection = decisions.rejection(source)
             candidates.append(_undone(workspace, source, bool(recorded), pull, rejection, note))
+    newest = backlog.newest_first([c.source.path for c in candidates if c.is_pending])
+    rank = {path: n for n, path in enumerate(newest)}
     return sorted(
-        candidates, key=lambda c: (c.setaside.count if c.setaside else 0, not c.open_pull)
+        candidates,
+        key=lambda c: (
+            c.setaside.count if c.setaside else 0,
+            not c.open_pull,
+            rank.get(c.source.path, 0),
+        ),
     )
+
+
+def _source_id(genome: Genome, path: str, page: Entry | None, taken: Collection[str]) -> str:
+    """A source that was moved keeps its ID, so a new file at its old path needs another."""
+    known = page.source_id if page and page.source_id.isalnum() else ""
+    if known and (is_opaque(known) or not genome.layout.is_private):
+        return known
+    while new_source_id(path) in taken:
+        path += "/"
+    return new_source_id(path)
 
 
 def _undone(
@@ -138,10 +161,6 @@ def source_named(genome: Genome, typed: str, paths: Iterable[str]) -> str | None
 
 def _is_own(genome: Genome, path: str) -> bool:
     return genome.layout.is_source(path) and genome.layout.owns(path)
-
-
-def _matches(path: str, pattern: str) -> bool:
-    return fnmatchcase(path, pattern) or f"{path}/".startswith(pattern.rstrip("/") + "/")
 
 
 def uncommitted_sources(workspace: Workspace) -> list[str]:

@@ -51,7 +51,9 @@ def _lost_ground(workspace: Workspace, pull: PullRequest, candidate: Candidate |
     if proposal.kind is PullKind.CONFLICT:
         is_rejected = candidate and candidate.standing is Standing.REJECTED
         return "Its source was rejected." if is_rejected else ""
-    if proposal.kind is PullKind.REVERT:
+    if proposal.kind is PullKind.MOVE:
+        return ""  # Its replay finds that out.
+    if proposal.kind.undoes:
         is_replaced = recorded != proposal.source_hash
         return "Another version of its source has been ingested since." if is_replaced else ""
     work = workspace.state.get(work_key(proposal.source_id), Work)
@@ -71,8 +73,13 @@ def _is_in_the_wiki(workspace: Workspace, pull: PullRequest) -> bool:
     match proposal.kind:
         case PullKind.INGEST:
             return _recorded_hash(workspace, proposal.source) == (proposal.source_hash or None)
-        case PullKind.REVERT:
-            return pull.is_open and not _recorded_hash(workspace, proposal.source)
+        case PullKind.REVERT | PullKind.RETIRE:
+            pages = workspace.wiki().source_pages.values()
+            is_there = any(p.source_id == proposal.source_id and p.source_hash for p in pages)
+            return pull.is_open and not (is_there or _recorded_hash(workspace, proposal.source))
+        case PullKind.MOVE:
+            page = workspace.wiki().source_pages.get(proposal.source)
+            return pull.is_open and page is not None and page.source_id == proposal.source_id
         case PullKind.CONFLICT:
             case = workspace.state.get(conflict_key(proposal.conflict), Case)
             return bool(case and case.path in workspace.commits.visible(workspace.forge.tip()))

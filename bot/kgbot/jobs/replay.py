@@ -12,11 +12,13 @@ from kgbot.jobs.committing import decision_on, gate_report
 from kgbot.jobs.conflicts import conflict_maker, forget_conflict
 from kgbot.jobs.crew import Crew
 from kgbot.jobs.disputes import Settlement, adds
+from kgbot.jobs.following import move_offer
 from kgbot.jobs.landing import Landing, Maker, Moot, Unpublishable, land, merge
 from kgbot.jobs.offering import IngestMaker, render_on
 from kgbot.jobs.policies import load_policy
 from kgbot.jobs.records import Work, work_key
-from kgbot.jobs.reverting import revert_offer
+from kgbot.jobs.reverting import retire_offer, revert_offer
+from kgbot.wiki.refinding import recited
 
 Replay = tuple[PullRequest, Callable[[], Landing | None]]
 """The job gives nothing if it had to withdraw the pull request."""
@@ -112,16 +114,27 @@ def _maker(crew: Crew, pull: PullRequest, *, spare: bool = True) -> Maker:
             return conflict_maker(crew, pull.proposal.conflict)
         case PullKind.REVERT:
             return partial(revert_offer, crew, pull.proposal.source)
+        case PullKind.RETIRE:
+            return partial(retire_offer, crew, pull.proposal.source)
+        case PullKind.MOVE:
+            return partial(move_offer, crew)
         case PullKind.INGEST:
             work = _stored_work(crew, pull)
             if work is None:
                 raise Moot("Its change set is no longer on record.")
+            work = _as_read_today(crew, work)
             # No model is paid to look again at what waits for the operator anyway.
             is_spared = crew.reviewer.judges_wording and pull.is_held and spare
             is_overruled = pull.approval and _is_void(work)
             review = _can_review(crew, work) and not (is_spared or is_overruled)
             work = _without_contradictions(crew, work) if review else work
             return IngestMaker(crew, _as_policy_reads(crew, work), review)
+
+
+def _as_read_today(crew: Crew, work: Work) -> Work:
+    path = work.changes.provenance.source.path
+    document = crew.library.readable(crew.workspace.forge.tip(), [path]).get(path)
+    return replace(work, changes=recited(work.changes, document)) if document else work
 
 
 def _without_contradictions(crew: Crew, work: Work) -> Work:

@@ -16,7 +16,7 @@ class Results:
     notes: list[str] = field(default_factory=list)
     counted: int = 0
     """The sources that count towards the run's limit."""
-    has_merged: bool = False
+    has_acted: bool = False
     error: str = ""
     stopped_by: str = ""
     open_pulls: tuple[OpenPull, ...] | None = None

@@ -1,6 +1,7 @@
 """A pull request that undoes what a source put into the wiki."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 
 from kgbot.config.assets import Template
@@ -13,6 +14,7 @@ from kgbot.jobs.offering import render_on
 from kgbot.jobs.pending import source_named
 from kgbot.jobs.reconciling import reconcile
 from kgbot.jobs.records import Work, work_key
+from kgbot.jobs.renames import deleted_sources
 from kgbot.jobs.summaries import revert_summary
 from kgbot.store.history import own_commits
 from kgbot.wiki.authorship import Authorship
@@ -36,14 +38,26 @@ def revert(crew: Crew, typed: str) -> Landing:
             "that is still held, use `review reject`."
         )
     for pull in (pull for pull in workspace.forge.pull_requests() if pull.is_open):
-        if (pull.proposal.kind, pull.proposal.source) == (PullKind.REVERT, path):
+        if pull.proposal.kind.undoes and pull.proposal.source == path:
             if workspace.forge.is_in_use(pull):
                 raise UsageError(f"Pull request {pull.number} reverts it, and somebody is on it.")
             return land(crew, partial(revert_offer, crew, path), pull)
     return land(crew, partial(revert_offer, crew, path), None)
 
 
-def revert_offer(crew: Crew, path: str, base: str, date: str) -> Offer:
+def retire_offer(crew: Crew, path: str, base: str, date: str) -> Offer:
+    if all(page.source_path != path for page in deleted_sources(crew.workspace.commits, base)):
+        raise Moot("Its source is back, or the wiki no longer rests on it.")
+    offer = revert_offer(crew, path, base, date, "retire")
+    name = offer.slug.removeprefix("revert-")
+    reason = (
+        "Its source was deleted. Approve to take out what rested on it, or reject to keep that."
+    )
+    title = f"Retire what rested on {name}"
+    return replace(offer, kind=PullKind.RETIRE, slug=f"retire-{name}", title=title, reason=reason)
+
+
+def revert_offer(crew: Crew, path: str, base: str, date: str, template: str = "revert") -> Offer:
     wiki = crew.workspace.commits.snapshot(base)
     page = wiki.source_pages.get(path)
     if page is None or not page.source_hash:
@@ -59,7 +73,7 @@ def revert_offer(crew: Crew, path: str, base: str, date: str) -> Offer:
         source,
         f"revert-{undoing.slug}",
         f"Revert the ingest of {undoing.slug}",
-        revert_summary(Template.load(crew.home, "templates/revert.md"), path, undoing),
+        revert_summary(Template.load(crew.home, f"templates/{template}.md"), path, undoing),
         message,
         undoing.files,
         crew.plan.policy,

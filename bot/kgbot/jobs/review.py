@@ -186,9 +186,11 @@ def retry(workspace: Workspace, number: int) -> PullRequest:
     proposal, wiki = pull.proposal, workspace.wiki()
     if proposal.kind is PullKind.REVERT and pull.state is not PullState.MERGED:
         raise UsageError(f"Pull request {number} is a revert. Use `kgbot revert` for a new one.")
-    if proposal.kind is PullKind.CONFLICT and pull.state is not PullState.CLOSED:
-        raise UsageError(f"Pull request {number} is a conflict, and only a closed one comes back.")
-    if proposal.kind is not PullKind.CONFLICT:
+    is_unwritten = proposal.kind in (PullKind.CONFLICT, PullKind.MOVE, PullKind.RETIRE)
+    if is_unwritten and pull.state is not PullState.CLOSED:
+        what = "retirement" if proposal.kind is PullKind.RETIRE else proposal.kind
+        raise UsageError(f"Pull request {number} is a {what}, and only a closed one comes back.")
+    if not is_unwritten:
         tree = workspace.commits.visible(workspace.forge.tip())
         page = wiki.source_pages.get(proposal.source)
         if all(blob.id != proposal.source_hash for blob in tree.values()):

@@ -51,7 +51,7 @@ def run(genome: Genome, plan: Plan, options: Options, home: Home, progress: Prog
     stages, estimates = crew.meter.stages(), filter(None, (s.estimate for s in results.reports))
     results.notes += [unread_note(0 if sides else private)]
     failed = results.error or any(source.outcome is Outcome.FAILED for source in results.reports)
-    is_busy = results.reports or results.conflicts or results.has_merged
+    is_busy = results.reports or results.conflicts or results.has_acted
     entailment = plan.review.entailment
     return RunReport(
         run_id=run_id,

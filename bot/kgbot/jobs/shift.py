@@ -12,9 +12,10 @@ from kgbot.forges.pulls import PullKind, PullRequest
 from kgbot.jobs.conflicts import Opened, open_conflicts, unopened
 from kgbot.jobs.crew import Crew
 from kgbot.jobs.estimating import estimate
+from kgbot.jobs.following import follow_moves, retirements
 from kgbot.jobs.genome import is_marked_private
 from kgbot.jobs.ingest import ingest
-from kgbot.jobs.landing import Landing
+from kgbot.jobs.landing import Landing, Moot, Unpublishable
 from kgbot.jobs.meter import BOOKKEEPING, BudgetSpent
 from kgbot.jobs.misfiled import misfiled_note
 from kgbot.jobs.outcomes import conflict_report, held_as_conflict, source_report
@@ -55,6 +56,7 @@ class Shift:
         if not self.options.dry_run:
             self._forge.refresh()
             reconcile(workspace)
+            self._follow(partial(follow_moves, self.crew))
         candidates = survey(workspace, self.crew.writer.name)
         queue = [c for c in self._queue(candidates) if c.source.path not in self._tried]
         self.remaining = sum(candidate.is_pending or candidate in queue for candidate in candidates)
@@ -68,6 +70,22 @@ class Shift:
         self._ingest(queue)
         if results.reports:
             withdraw_groundless(workspace)
+        for retire in retirements(self.crew):
+            self._follow(retire)
+
+    def _follow(self, job: Callable[[], Landing | None]) -> None:
+        try:
+            landing = job()
+        except (Moot, Unpublishable) as reason:
+            why = "" if self.is_private else f" {reason}"
+            self.results.notes.append(f"A moved or deleted source could not be followed.{why}")
+            return
+        if landing:
+            pull, is_move = landing.pull, landing.pull.proposal.kind is PullKind.MOVE
+            what = "follows moved sources" if is_move else "retires a deleted source's statements"
+            fate = "was merged" if landing.is_merged else "waits for you"
+            self.results.notes.append(f"Pull request {pull.number} {what}, and {fate}.")
+            self.results.has_acted = True
 
     def catch_up(self) -> None:
         """With a base that either side has moved."""
@@ -103,7 +121,7 @@ class Shift:
             return sorted(ready, key=lambda candidate: candidate.source not in begun)
         if (chosen := self._chosen(candidates, self.options.source)) is None:
             return []
-        if chosen.standing in (Standing.DONE, Standing.IGNORED):
+        if chosen.standing in (Standing.DONE, Standing.IGNORED, Standing.MOVED):
             self.results.notes.append(f"That source was left alone. {chosen.reason}")
         elif chosen.open_pull and self._forge.is_in_use(chosen.open_pull):
             self.results.notes.append(
@@ -213,7 +231,7 @@ class Shift:
                 continue
             is_merged = report.outcome is Outcome.MERGED
             self.results.move(pull.number, report.pull_request.head)
-            self.results.has_merged |= is_merged
+            self.results.has_acted |= is_merged
             if proposal.kind is not PullKind.INGEST:
                 self.results.notes += [
                     f"Pull request {pull.number} was merged, as approved."

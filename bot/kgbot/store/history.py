@@ -52,3 +52,23 @@ def own_commits(git: Git, tip: str, path: str, trailer: str) -> list[str]:
     wanted = f"{tip}\n--\n{path.partition(chr(10))[0]}\n".encode()  # The path may be private.
     listed = git.run("rev-list", "--min-parents=1", *filters, "--stdin", stdin=wanted)
     return listed.decode().split()
+
+
+def renames(git: Git, tip: str) -> list[tuple[str, str]]:
+    """Each file's path before and after a move that git recognises, oldest first."""
+    options = "--reverse", "--topo-order", "--find-renames", "--diff-filter=R", "--name-status"
+    listed = git.run("log", "--no-show-signature", *options, "-z", "--format=", tip)
+    fields = [field.decode(errors="backslashreplace") for field in listed.split(b"\0")]
+    return list(zip(fields[1::3], fields[2::3], strict=False))
+
+
+def ages(git: Git, tip: str) -> dict[str, int]:
+    """For each path, how many commits have been made since the last one that touched it."""
+    options = "--topo-order", "--no-renames", "--name-only", "-z", "--format=%x00"
+    found: dict[str, int] = {}
+    for age, commit in enumerate(
+        git.run("log", "--no-show-signature", *options, tip).split(b"\0\0\n")
+    ):
+        for name in commit.split(b"\0"):
+            found.setdefault(name.decode(errors="backslashreplace"), age)
+    return found

@@ -21,6 +21,8 @@ class ChangeKind(StrEnum):
     """A new conflict page, which always waits for a person."""
     REVERT = "revert"
     """An ingest undone by kgbot, which always waits for a person."""
+    MOVE = "move"
+    """Citations follow sources to their new paths."""
     OTHER = "other"
 
 

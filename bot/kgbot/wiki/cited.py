@@ -1,20 +1,142 @@
 """Which sources the wiki's pages cite, in any of the ways that people and agents write it."""
 
+import posixpath
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from urllib.parse import unquote
+
+from kgbot.wiki.addresses import addresses_in
 from kgbot.wiki.layout import CONFLICT
-from kgbot.wiki.links import targets_in
-from kgbot.wiki.parse import parse_page
+from kgbot.wiki.links import Resolver, path_key, targets_in
+from kgbot.wiki.page import Page
+from kgbot.wiki.parse import parse_page, split_lines
 from kgbot.wiki.snapshot import Snapshot
+from kgbot.wiki.source import Form
 
-_KEYS = ("sources", "source", "source_file", "source_path", "raw_paths", "raw")
+_MAX_PATH = 400
+
+_KEY = re.compile(
+    r"(?:.*[_-])?(?:sources?|raw|origin(?:al)?)(?:[_-]?(?:file|path|ref|doc|note|link|source)s?)?",
+    re.I,
+)
+_WORD = r"sources?|references?|quellen?|fuentes?|fontes?|来源|來源|出典|출처|источники?"
+_LABEL = re.compile(rf"(?<![^\W_])(?:{_WORD})[*_]{{0,2}}[:：]", re.I)
+_HEADING = re.compile(rf"(?:raw )?(?:{_WORD})(?: files?)?", re.I)
+_NAME_START = re.compile(r"(?<![\w./-])(?=\w)")
+_NAME_END = re.compile(r"(?![\w/-]|\.\w)")
+_ESCAPE = re.compile(r"\\(?=[!-/:-@\[-`{-~])")
 
 
-def cited_sources(wiki: Snapshot) -> frozenset[str]:
-    """A mention in the index, in the log, in code or on a conflict page is no citation."""
-    found = set()
+@dataclass(frozen=True)
+class Cited:
+    sources: frozenset[str]
+    addresses: frozenset[str]
+    """The web pages that people and other agents name, by `address_key`."""
+
+
+def cited_in(wiki: Snapshot, renamed: Mapping[str, str] | None = None) -> Cited:
+    """`renamed` gives the present paths of files that pages may know by earlier ones.
+
+    A mention in the index, in the log, in a block of code or on a conflict page is no citation.
+    Nor is one in what kgbot took from a source, or a source could keep another from being read.
+    """
+    renamed = renamed or {}
+    paths = {*wiki.paths, *renamed}
+    sources = set(filter(wiki.layout.is_source, paths))
+    anything, only_sources = Resolver(wiki.layout, paths), Resolver(wiki.layout, sources)
+    names, found, addresses = _Names(sources), set[str | None](), set[str]()
     for path in (path for path, entry in wiki.entries.items() if entry.type != CONFLICT):
         page = parse_page(wiki.texts[path])
-        values = [value for key in _KEYS for value in page.frontmatter.texts(key)]
-        targets = [next(targets_in(value), value) for value in values]
-        for target in {*targets, *(link.target for link in page.links)}:
-            found.add(wiki.resolver.resolve(target, path))
-    return frozenset(path for path in found if path and wiki.layout.is_source(path))
+        found |= {anything.resolve(link.target, path) for link in page.links}
+        for target in _named_in_keys(page):
+            meant = anything.resolve(target, path)
+            found.add(only_sources.resolve(target, path) if meant == path else meant)
+        for line, lists_sources in _others_lines(wiki.texts[path], page):
+            found.update(names.mentioned(line, lists_sources))
+            addresses.update(addresses_in(line))
+    cited = (renamed.get(path, path) for path in found if path in sources and path)
+    return Cited(frozenset(cited), frozenset(addresses))
+
+
+def _named_in_keys(page: Page) -> Iterator[str]:
+    for key, held in page.frontmatter.keys.items():
+        if _KEY.fullmatch(str(key)) and (key == "source_path" or not _is_kgbots(page, key)):
+            for value in _scalars(held):
+                yield from [*targets_in(value)] or (value, *map(str.strip, value.split(",")))
+
+
+def _is_kgbots(page: Page, key: str) -> bool:
+    return "kgbot_format" in page.frontmatter.keys and key.startswith("source_")
+
+
+def _scalars(value: object, depth: int = 3) -> Iterator[str]:
+    """An unquoted `[[link]]` is a list within a list to YAML."""
+    if isinstance(value, str):
+        yield value
+    elif depth and isinstance(value, list | dict):
+        for inner in value.values() if isinstance(value, dict) else value:
+            yield from _scalars(inner, depth - 1)
+
+
+def _others_lines(text: str, page: Page) -> Iterator[tuple[str, bool]]:
+    """Each line that is not kgbot's or code, and whether it stands under a heading of sources."""
+    lines, is_kgbots = split_lines(text), "kgbot_format" in page.frontmatter.keys
+    spans = [s.container for s in page.statements if s.is_bots and s.credit]
+    spans += [s.lines for s in page.statements if s.is_bots or s.form is Form.CODE]
+    spans += [note.lines for note in page.footnotes if note.citation]
+    headings = {heading.lines.start: heading for heading in page.headings}
+    if any(statement.is_bots for statement in page.statements) or is_kgbots:
+        spans += [part.lines for part in page.headings]
+        spans += [p.lines for p in page.pointers if not p.target.startswith("http")]
+    skipped = {number for span in spans for number in range(span.start, span.end)}
+    start, lists_sources = len(split_lines(page.frontmatter.raw)) if is_kgbots else 0, False
+    for number, line in enumerate(lines[start:], start):
+        if number in headings:
+            lists_sources = bool(_HEADING.fullmatch(headings[number].words))
+        if number not in skipped:
+            yield line, lists_sources
+
+
+class _Names:
+    """Finds sources that are named without a link."""
+
+    def __init__(self, sources: Iterable[str]) -> None:
+        self._paths: dict[str, str] = {}
+        self._files: dict[str, str | None] = {}
+        for path in sorted(sources):
+            parts = path_key(path).split("/")
+            for tail in ("/".join(parts[start:]) for start in range(max(1, len(parts) - 1))):
+                # A vault in a subfolder names its sources from there.
+                if tail == path_key(path) or tail.startswith(("raw/", "_raw/")):
+                    self._paths[tail] = path
+                    self._paths.setdefault(tail.removesuffix(".md"), path)
+                self._name(tail, path)
+            self._name(parts[-1], path)
+        tops = sorted({re.escape(key.partition("/")[0]) for key in self._paths})
+        self._top = re.compile(rf"(?<![a-z0-9_-])(?:{'|'.join(tops)})/")
+
+    def _name(self, name: str, path: str) -> None:
+        if posixpath.splitext(name)[1]:
+            self._files[name] = path if self._files.get(name, path) == path else None
+
+    def mentioned(self, line: str, lists_sources: bool) -> Iterator[str | None]:
+        """A path counts anywhere, and a file's name where the page says that it is a source."""
+        label = _LABEL.search(line)
+        if not ("/" in line or label or lists_sources):
+            return
+        text = path_key(_ESCAPE.sub("", unquote(line)))
+        text = re.sub(r"https?://\S+", " ", text)
+        for top in self._top.finditer(text):
+            yield _longest(text, top.start(), self._paths)
+        label = _LABEL.search(text)
+        if label or lists_sources:
+            after = label.end() if label and not lists_sources else 0
+            for start in _NAME_START.finditer(text, after, after + _MAX_PATH):
+                yield _longest(text, start.start(), self._files)
+
+
+def _longest(text: str, start: int, known: Mapping[str, str | None]) -> str | None:
+    ends = [end.start() for end in _NAME_END.finditer(text[start : start + _MAX_PATH])]
+    names = (text[start : start + end] for end in reversed(ends))
+    return next((known[name] for name in names if name in known), None)

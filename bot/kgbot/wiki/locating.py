@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from kgbot.wiki.markup import fold, words
+from kgbot.wiki.refinding import Finder
 from kgbot.wiki.source import HEADING_JOINT, Document, Form, Sentence
 from kgbot.wiki.statement import MAX_CITATIONS, Citation
 
@@ -18,9 +19,11 @@ def locate(citation: Citation, document: Document) -> Sentence | None:
 
 
 def quoted_run(citation: Citation, document: Document) -> Sequence[Sentence]:
-    """The sentences that it quotes: at its place, or else wherever they have moved to."""
+    """The sentences that it quotes: at its place, or else wherever and however they now stand."""
     runs = list(_runs(citation.quotation, document))
-    return next((run for run in runs if _fits(citation, run, document)), runs[0] if runs else ())
+    if not runs:
+        return Finder(document).around(citation)
+    return next((run for run in runs if _fits(citation, run, document)), runs[0])
 
 
 def corrected(citation: Citation, document: Document) -> Citation | None:

@@ -13,6 +13,7 @@ from kgbot.wiki.changes import Conflict, Recite, Retire
 from kgbot.wiki.layout import CONFLICT
 from kgbot.wiki.page import Written
 from kgbot.wiki.parse import parse_page
+from kgbot.wiki.refinding import Finder
 from kgbot.wiki.snapshot import Snapshot
 from kgbot.wiki.source import Document, Sentence
 from kgbot.wiki.statement import Citation
@@ -87,9 +88,21 @@ def _changed_headings(
     changed = {
         heading for heading in {*before, *after} if before.get(heading) != after.get(heading)
     }
+    changed |= _read_otherwise(path, old, units)
     while more := set().union(*(span for span in spans if span & changed)) - changed:
         changed |= more
     return changed
+
+
+def _read_otherwise(
+    path: str, old: Document, units: Sequence[tuple[str, list[Written]]]
+) -> set[str]:
+    """Where an earlier reader spaced or cut a quotation otherwise, it has to be written again."""
+    true, finder = {Citation.of(path, s).unplaced for s in old.sentences}, Finder(old)
+    cited = (c for _, unit in units for s in unit if s.is_bots for c in s.citations)
+    stale = [c for c in cited if c.path == path and c.unplaced not in true]
+    now = (Citation.of(path, sentence) for c in stale for sentence in finder.around(c))
+    return {citation.heading for citation in (*stale, *now)}
 
 
 def _sections(document: Document) -> Mapping[str, list[object]]:

@@ -1,0 +1,149 @@
+"""What a vault says about its own sources: which are done, which are left out, and the newest."""
+
+import posixpath
+import re
+from collections.abc import Collection, Iterable
+from enum import StrEnum
+from fnmatch import fnmatchcase
+from functools import cached_property
+from urllib.parse import unquote
+
+from kgbot.errors import UsageError
+from kgbot.jobs.genome import Genome
+from kgbot.jobs.renames import earlier_paths
+from kgbot.jobs.workspace import Workspace
+from kgbot.store.grep import grep
+from kgbot.store.history import ages
+from kgbot.store.objects import Blob
+from kgbot.wiki.addresses import addresses_in
+from kgbot.wiki.cited import Cited, cited_in
+from kgbot.wiki.links import path_key
+
+IGNORE_FILE = ".kb-ingest-ignore"
+FRONTMATTER_LINES = 40
+
+_PICTURE = "png|jpe?g|gif|webp|tiff?|bmp"
+_DECORATION = re.compile(r"\.(?:svg|avif|ico)$|(?:_files|\.assets)/|/(?:thumbs\.db|desktop\.ini)$")
+_BESIDE_NOTES = re.compile(r"/_?(?:assets|attachments|resources)/")
+_ADDRESS_KEY = r"^(url|source|source[_-]?url|original[_-]?url|link|origin_url):.*https?://.*"
+_DATE = re.compile(r"(?<!\d)((?:19|20)\d\d)[-_.]?(0[1-9]|1[0-2])[-_.]?([0-3]\d)(?!\d)")
+
+
+class Mode(StrEnum):
+    """What becomes of the sources in a folder."""
+
+    PAGE = "page"
+    TOPICS = "topics"
+    EVIDENCE = "evidence"
+    IGNORE = "ignore"
+
+
+def mode_of(genome: Genome, path: str) -> Mode:
+    """The longest pattern that fits decides."""
+    modes = genome.settings.modes
+    fitting = [pattern for pattern in modes if matches(path, pattern)]
+    return Mode(modes[max(fitting, key=len)]) if fitting else Mode.PAGE
+
+
+def matches(path: str, pattern: str) -> bool:
+    path, pattern = path_key(path), path_key(pattern).removeprefix("./").lstrip("/")
+    return fnmatchcase(path, pattern) or f"{path}/".startswith(pattern.rstrip("/") + "/")
+
+
+class Backlog:
+    """Each question costs a pass over the repository, so none is asked before it is needed."""
+
+    def __init__(self, workspace: Workspace, tip: str) -> None:
+        self._genome, self._commits, self._tip = workspace.genome, workspace.commits, tip
+        self._git, self._tree = workspace.commits.clone.git, workspace.commits.visible(tip)
+
+    def is_cited(self, path: str) -> bool:
+        return path in self._cited.sources or path in self._cited_by_address
+
+    def is_attachment(self, path: str) -> bool:
+        """A picture is a source of its own, unless it belongs to a note."""
+        name = path_key(path)
+        if not re.search(rf"\.(?:{_PICTURE})$", name):
+            return bool(_DECORATION.search(name))
+        if _DECORATION.search(name) or _BESIDE_NOTES.search(name):
+            return True
+        return posixpath.basename(name) in self._pictures_shown
+
+    def why_ignored(self, path: str) -> str:
+        mode = mode_of(self._genome, path)
+        if mode is Mode.IGNORE or any(matches(path, p) for p in self._genome.settings.ignore):
+            return "kgbot.toml ignores it."
+        for folder, pattern in self._ignored:
+            if path.startswith(folder) and matches(path.removeprefix(folder), pattern):
+                return f"{IGNORE_FILE} ignores it."
+        return "kgbot.toml keeps it as evidence only." if mode is Mode.EVIDENCE else ""
+
+    def is_marked_done(self, blob: Blob) -> bool:
+        """Wherever it has been moved since. An edit makes it pending."""
+        return blob.id in self._marked_done
+
+    def newest_first(self, paths: Collection[str]) -> list[str]:
+        """By their last commit, and within one commit by any date in their names."""
+        if len(paths) < 2:
+            return list(paths)
+        age = ages(self._git, self._tip)
+
+        def order(path: str) -> tuple[int, int, str]:
+            dated = _DATE.search(path)
+            return age.get(path, 0), -int("".join(dated.groups())) if dated else 0, path
+
+        return sorted(paths, key=order)
+
+    @cached_property
+    def _cited(self) -> Cited:
+        return cited_in(self._commits.snapshot(self._tip), earlier_paths(self._commits, self._tip))
+
+    @cached_property
+    def _cited_by_address(self) -> frozenset[str]:
+        if not self._cited.addresses:
+            return frozenset()
+        hits = grep(self._git, self._tip, _ADDRESS_KEY, self._folders())
+        return frozenset(
+            hit.path
+            for hit in hits
+            if hit.line <= FRONTMATTER_LINES and self._cited.addresses & {*addresses_in(hit.text)}
+        )
+
+    @cached_property
+    def _pictures_shown(self) -> str:
+        pattern = rf"(!\[[^]]*\]?\(|\[\[|src=.|image:: |figure:: )[^]]*\.({_PICTURE})"
+        hits = grep(self._git, self._tip, pattern, self._folders())
+        return path_key(unquote("\n".join(hit.text for hit in hits)))
+
+    @cached_property
+    def _ignored(self) -> list[tuple[str, str]]:
+        """A file's patterns count from its own folder."""
+        files = (path for path in self._tree if posixpath.basename(path) == IGNORE_FILE)
+        return [
+            (file.removesuffix(IGNORE_FILE), line)
+            for file in files
+            for line in _patterns(self._commits.text(self._tip, file) or "")
+        ]
+
+    @cached_property
+    def _marked_done(self) -> frozenset[str]:
+        commit = self._genome.settings.done_through
+        if commit is None:
+            return frozenset()
+        if self._git.resolve(commit) is None:
+            raise UsageError(
+                f"kgbot.toml says done_through = {commit[:12]}, a commit that this repository "
+                "lacks. Fetch its whole history, or run `kgbot adopt --mark-done` again."
+            )
+        then = self._commits.visible(commit).items()
+        return frozenset(blob.id for path, blob in then if self._genome.layout.is_source(path))
+
+    def _folders(self) -> set[str]:
+        sources = filter(self._genome.layout.is_source, self._tree)
+        return {path.partition("/")[0] for path in sources}
+
+
+def _patterns(text: str) -> Iterable[str]:
+    """The zero bytes and the mark are those of a file that Windows saved as UTF-16."""
+    lines = (line.strip() for line in re.sub("[\0\ufeff\udcff\udcfe]", "", text).splitlines())
+    return [line for line in lines if line and not line.startswith("#")]

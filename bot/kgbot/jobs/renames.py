@@ -1,0 +1,67 @@
+"""Where sources have been moved to, as the base commit and its history tell."""
+
+import re
+from collections.abc import Mapping
+from functools import lru_cache
+
+from kgbot.store.history import renames
+from kgbot.store.snapshots import Commits
+from kgbot.wiki.snapshot import Entry
+
+
+def earlier_paths(commits: Commits, tip: str) -> Mapping[str, str]:
+    """For each path that a source of this side has left, the one that it has now."""
+    layout, tree = commits.layout, commits.visible(tip)
+    now: dict[str, str] = {}
+    for old, new in reversed(_renames(commits.clone.git, tip)):
+        if layout.is_source(old):
+            now.setdefault(old, now.get(new, new) if new not in tree else new)
+    pages = commits.snapshot(tip).source_pages
+    free = {
+        blob.id: path
+        for path, blob in sorted(tree.items(), reverse=True)
+        if layout.is_source(path) and path not in pages
+    }
+    # git misses a move that took two commits, and one of an encrypted file under a new key.
+    now |= {
+        path: free[page.source_hash] for path, page in pages.items() if page.source_hash in free
+    }
+    return {
+        old: new
+        for old, new in now.items()
+        if old not in tree and new in tree and layout.is_source(new)
+        if layout.owns(old) and layout.owns(new)
+    }
+
+
+def moves_to_follow(commits: Commits, tip: str) -> Mapping[str, str]:
+    """Those of sources that have a page, to a path that has none. Each path is taken once."""
+    left = [page.source_path for page in _without_source(commits, tip)]
+    now, wiki = earlier_paths(commits, tip) if left else {}, commits.snapshot(tip)
+    taken = {now[old]: old for old in left if old in now and now[old] not in wiki.source_pages}
+    return {old: new for new, old in taken.items()}
+
+
+def deleted_sources(commits: Commits, tip: str) -> list[Entry]:
+    """The pages of ingested sources that are gone, and have not just been moved."""
+    moved = moves_to_follow(commits, tip)
+    pages = _without_source(commits, tip)
+    return [page for page in pages if page.source_hash and page.source_path not in moved]
+
+
+def is_kgbots(page: Entry) -> bool:
+    """Other tools write a `source_path` and a `source_hash` too, and mean another hash."""
+    return bool(re.fullmatch("s[0-9a-f]{12}", page.source_id))
+
+
+def _without_source(commits: Commits, tip: str) -> list[Entry]:
+    layout, tree = commits.layout, commits.visible(tip)
+    return [
+        page
+        for path, page in commits.snapshot(tip).source_pages.items()
+        if path not in tree and is_kgbots(page) and not page.private
+        if layout.owns(page.path) and layout.is_source(path)
+    ]
+
+
+_renames = lru_cache(maxsize=2)(renames)

@@ -1,0 +1,21 @@
+"""Web addresses, compared as people mean them."""
+
+import re
+from collections.abc import Iterator
+from urllib.parse import unquote
+
+_ADDRESS = re.compile(r"https?://(?:[^\s<>\"`()\[\]]|\([^\s()]*\))+", re.I)
+_TRACKING = re.compile(r"(?:utm_\w+|fbclid|gclid|si|ref|ref_src|source)=")
+
+
+def addresses_in(text: str) -> Iterator[str]:
+    return (address_key(match[0]) for match in _ADDRESS.finditer(text))
+
+
+def address_key(address: str) -> str:
+    """Equal whatever the scheme, `www.`, fragment, closing slash or tracking parameters."""
+    rest = address.rstrip(".,;:!?'*").partition("://")[2].partition("#")[0]
+    place, _, query = rest.partition("?")
+    host, _, path = place.partition("/")
+    kept = "&".join(part for part in query.split("&") if not _TRACKING.match(part))
+    return f"{host.lower().removeprefix('www.')}/{unquote(path).rstrip('/')}?{kept}"
