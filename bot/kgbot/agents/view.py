@@ -10,9 +10,11 @@ from kgbot.wiki.layout import PageType
 from kgbot.wiki.markup import visible
 from kgbot.wiki.page import Written
 from kgbot.wiki.parse import parse_page
+from kgbot.wiki.provenance import BY_MODEL, is_models, recorded_voice
 from kgbot.wiki.sensitivity import for_agents
 from kgbot.wiki.snapshot import Entry, Snapshot
 from kgbot.wiki.source import HEADING_JOINT, Form
+from kgbot.wiki.statement import Citation
 from kgbot.wiki.terms import Phrases
 
 MAX_RESULTS = 40
@@ -75,8 +77,8 @@ class View:
         if not statement.is_bots:
             return f"(a person's) {text}"
         source = self.wiki.source_pages.get(statement.citations[0].path)
-        date = f", {source.source_date}" if source and source.source_date else ""
-        return f"({statement.labels[0]}{date}) {text}"
+        notes = _notes(self.wiki, source, statement.citations[0]) if source else ()
+        return f"({', '.join(filter(None, (statement.labels[0], *notes)))}) {text}"
 
     def _card(self, entry: Entry) -> PageCard:
         statements = parse_page(self.wiki.texts[entry.path]).statements
@@ -85,3 +87,10 @@ class View:
         kind = PageType.ENTITY if entry.type == PageType.ENTITY else PageType.CONCEPT
         aliases = tuple(map(visible, entry.aliases))
         return PageCard(visible(entry.title), kind, aliases, visible(lead)[:300])
+
+
+def _notes(wiki: Snapshot, source: Entry, citation: Citation) -> tuple[str, ...]:
+    """When it was said, and by whom where that is not simply a document."""
+    if voice := recorded_voice(wiki, source, citation):
+        return (voice.label,)
+    return source.source_date, BY_MODEL if is_models(wiki, source, citation) else ""

@@ -132,7 +132,8 @@ def _credited(statement: Statement, source: Provenance) -> Side:
     own = (c for c in statement.citations if c.path == source.source.path)
     voices = [split_voice(c.heading)[0] for c in own if source.origin is Origin.CONVERSATION]
     voice = min(voices, key=lambda voice: bool(voice and not voice.is_machine), default=None)
-    credit = credit_words(source, voice.label if voice else "")
+    is_named = voice and (voice.is_machine or len(set(voices)) == 1)
+    credit = credit_words(source, voice.label if voice and is_named else "")
     return Side(statement, masked(credit), origin_of_voice(source.origin, voice))
 
 

@@ -14,7 +14,7 @@ class Role(StrEnum):
     """Each value is how a footnote and a credit begin."""
 
     USER = "said by the user"
-    PERSON = "said by a speaker"
+    PERSON = "said by an unnamed speaker"
     MODEL = "written by a model"
     BOT = "written by a bot"
 

@@ -189,7 +189,7 @@ def _continues(body: Sequence[Sentence], index: int) -> bool:
 
 
 def _lines(sentences: Sequence[Sentence], before: Sentence | None = None) -> int:
-    """At most what they take on a page, with footnotes, fences, headings and blank lines."""
+    """At most what they take on a page, with footnotes, fences, headings, credits and blanks."""
     lines = 0
     for sentence in sentences:
         lines += sentence.plain.count("\n") + (6 if sentence.form is Form.CODE else 2)
@@ -197,6 +197,8 @@ def _lines(sentences: Sequence[Sentence], before: Sentence | None = None) -> int
             lines += 1 + 2 * min(2, len(sentence.headings))
         elif sentence.form is Form.PROSE and before.block != sentence.block:
             lines += 1
+        if sentence.voice and (before is None or before.setting != sentence.setting):
+            lines += 3
         before = sentence
     return lines
 
