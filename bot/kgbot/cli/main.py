@@ -8,6 +8,7 @@ import typer
 
 from kgbot import __version__
 from kgbot.cli import (
+    adding,
     evaluating,
     gating,
     keys,
@@ -30,6 +31,7 @@ app = typer.Typer(
 
 app.command()(making.demo)
 app.command()(making.init)
+app.command()(adding.add)
 app.command()(looking.pending)
 app.command()(looking.status)
 app.command()(reporting.report)

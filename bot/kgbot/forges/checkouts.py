@@ -37,7 +37,7 @@ def fast_forward(repository: Git, branch: str, base: str, head: str) -> None:
             "Run `git worktree repair` or `git worktree prune`."
         )
     on_branch = checkout.answer("symbolic-ref", "--quiet", "HEAD") == f"refs/heads/{branch}"
-    if not on_branch or any(checkout.path(name).exists() for name in _UNDER_WAY):
+    if not on_branch or is_under_way(checkout):
         raise MustWait(f"A merge, rebase or bisection is under way in {where}. Finish it.")
     changed = checkout.run("diff-tree", "-r", "-z", "--name-only", base, head).split(b"\0")
     # git would silently bring back a page whose deletion is not committed yet.
@@ -56,6 +56,11 @@ def fast_forward(repository: Git, branch: str, base: str, head: str) -> None:
         )
     except GitError as error:
         raise MustWait(f"git would not update {where}: {error.detail}") from None
+
+
+def is_under_way(checkout: Git) -> bool:
+    """Whether a merge, a rebase or the like is waiting to be finished."""
+    return any(checkout.path(name).exists() for name in _UNDER_WAY)
 
 
 def _left_by_a_crash(checkout: Git, head: str, paths: set[str]) -> set[str]:

@@ -1,0 +1,1 @@
+"""Filing sources in the operator's checkout: from files, folders, the web and code repositories."""

@@ -1,0 +1,71 @@
+"""Reading an arrival in the sandbox before it is filed, and looking for credentials in it."""
+
+import posixpath
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+
+from kgbot.errors import UnreadableSource
+from kgbot.evidence.credentials import added_credentials, masked
+from kgbot.sandbox.child import Child
+from kgbot.sources import confined
+from kgbot.sources.decoding import decode_lines
+from kgbot.sources.formats import format_of
+from kgbot.sources.standins import refuse_stand_in_file
+from kgbot.wiki.source import Document
+
+_MACHINE_READ = ("image", "recording")
+_NEVER_TEXT = (b"%PDF", b"PK\3\4")
+_KIND = re.compile(r"\((.+)\)")
+
+
+@dataclass(frozen=True)
+class Inspection:
+    document: Document | None
+    """`None` for what only OCR or speech recognition can read."""
+    credentials: tuple[str, ...] = ()
+    is_only_in_markup: bool = False
+    """Whether the credentials are all outside of the text that is read."""
+
+    @property
+    def texts(self) -> list[str]:
+        return [sentence.plain for sentence in self.document.sentences] if self.document else []
+
+
+def inspect(reader: Child, name: str, data: bytes) -> Inspection:
+    format = format_of(name)
+    if format and format.module in _MACHINE_READ:
+        refuse_stand_in_file(data)
+        return Inspection(None)
+    file = confined.File(posixpath.basename(name), data)
+    document = reader.call(confined.READ, file, seconds=confined.SECONDS)
+    sentences = document.sentences
+    read = {
+        f"{kind} at {sentences[line - 1].place}": None
+        for kind, line in _found("\n".join(sentence.text for sentence in sentences))
+    }
+    stored = {f"{kind} on line {line}": None for kind, line in _found(_text(data) or "")}
+    return Inspection(document, tuple(stored or read), is_only_in_markup=not read)
+
+
+def scrubbed(data: bytes) -> bytes | None:
+    """`None` for a format that would break. Text in a one-byte encoding keeps that encoding."""
+    if (text := _text(data)) is None:
+        return None
+    return masked(text).encode(errors="surrogateescape")
+
+
+def _text(data: bytes) -> str | None:
+    if data.startswith(_NEVER_TEXT):
+        return None
+    if b"\0" not in data:
+        return data.decode(errors="surrogateescape")
+    with suppress(UnreadableSource):
+        return "\n".join(decode_lines(data))
+    return None
+
+
+def _found(text: str) -> list[tuple[str, int]]:
+    findings = added_credentials([("", "", text)])
+    kinds = ((_KIND.search(finding.message), finding.line) for finding in findings)
+    return [(kind[1] if kind else "credential", line or 1) for kind, line in kinds]
