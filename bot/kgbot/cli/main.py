@@ -18,6 +18,7 @@ from kgbot.cli import (
     reviewing,
     running,
     scheduling,
+    splitting,
 )
 from kgbot.cli.output import emit, switches
 
@@ -46,6 +47,7 @@ app.add_typer(scheduling.app, name="schedule")
 evaluating.app.command("gate")(gating.evaluate)
 app.add_typer(evaluating.app, name="eval")
 app.command()(looking.extract)
+app.command()(splitting.split)
 app.command()(looking.doctor)
 
 

@@ -46,7 +46,7 @@ def refuse_stand_in_file(data: bytes) -> None:
         )
     if data.startswith(b"version https://git-lfs.github.com/spec/") and len(data) < 1024:
         raise UnreadableSource(
-            "it is a Git LFS pointer, not the file. Commit the text itself, outside LFS."
+            "it is a Git LFS pointer, not the file. Run `git lfs pull` in its repository."
         )
 
 

@@ -5,7 +5,7 @@ import re
 import signal
 import subprocess
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from subprocess import PIPE
 
@@ -41,10 +41,18 @@ class GitError(KgbotError):
 
 
 @dataclass(frozen=True)
+class Server:
+    url: str
+    secrets: Mapping[str, str] = field(repr=False)
+
+
+@dataclass(frozen=True)
 class Git:
     directory: Path
     bare: bool = False
     """Names the repository outright, which `safe.bareRepository = explicit` requires."""
+    server: Server | None = field(default=None, compare=False)
+    """For a mirror, which has no remote in its config: where its large files are to be had."""
 
     def run(
         self,
@@ -111,7 +119,8 @@ class Git:
 
 def _with_settings(environment: Mapping[str, str], settings: Mapping[str, str]) -> dict[str, str]:
     """After any that the operator passes in the same way."""
-    quiet = {k: v for k, v in environment.items() if not k.startswith(("GIT_TRACE", "GIT_CURL"))}
+    unwanted = "GIT_TRACE", "GIT_CURL", "GIT_LFS_SKIP"
+    quiet = {k: v for k, v in environment.items() if not k.startswith(unwanted)}
     quiet |= dict.fromkeys(("GIT_TRACE2", "GIT_TRACE2_EVENT", "GIT_TRACE2_PERF"), "0")
     given = quiet.get("GIT_CONFIG_COUNT", "")
     first = int(given) if given.isdecimal() else 0

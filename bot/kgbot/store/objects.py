@@ -35,8 +35,8 @@ class Clone:
     never reaches the genome.
     """
 
-    def __init__(self, git: Git) -> None:
-        self.git = git
+    def __init__(self, git: Git, origin: Git | None = None) -> None:
+        self.git, self.origin = git, origin or git
 
     @classmethod
     def borrowing(cls, origin: Git, directory: Path) -> Self:
@@ -50,7 +50,7 @@ class Clone:
         for name in ("shallow", "info/attributes"):
             if (file := origin.path(name)).exists():
                 shutil.copyfile(file, directory / name)
-        return cls(git)
+        return cls(git, origin)
 
     def tree(self, commit: str) -> dict[str, Blob]:
         blobs = {}

@@ -12,7 +12,7 @@ from typing import Self
 from filelock import FileLock, Timeout
 
 from kgbot.errors import ForgeUnavailable, KgbotError
-from kgbot.store.git import TIMEOUT_SECONDS, Git, GitError
+from kgbot.store.git import TIMEOUT_SECONDS, Git, GitError, Server
 from kgbot.store.repository import PUSH, PushRefused, Repository
 
 FETCH_SECONDS = 3600
@@ -37,7 +37,8 @@ class Remote(Repository):
     def mirrored(cls, url: str, cache: Path, secrets: Mapping[str, str]) -> Self:
         (cache / "mirrors").mkdir(parents=True, exist_ok=True, mode=0o700)
         key = hashlib.sha256(url.encode()).hexdigest()[:16]
-        remote = cls(Git(cache / "mirrors" / f"{key}.git", bare=True), url, secrets)
+        mirror = Git(cache / "mirrors" / f"{key}.git", bare=True, server=Server(url, secrets))
+        remote = cls(mirror, url, secrets)
         remote.refresh()
         return remote
 

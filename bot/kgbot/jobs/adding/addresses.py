@@ -23,7 +23,9 @@ def recordable(url: str) -> tuple[str, bool]:
         parts = urlsplit(url)
     except ValueError:
         return "(a malformed URL)", False
-    pairs = [pair for pair in parts.query.split("&") if pair and not _TRACKING.fullmatch(_key(pair))]
+    pairs = [
+        pair for pair in parts.query.split("&") if pair and not _TRACKING.fullmatch(_key(pair))
+    ]
     kept = [pair for pair in pairs if not _SECRET.fullmatch(_key(pair)) and _is_harmless(pair)]
     host, path = parts.netloc.rpartition("@")[2].lower(), _PATH_SESSION.sub("", parts.path)
     is_whole = kept == pairs and masked(path) == path

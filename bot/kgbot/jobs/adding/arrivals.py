@@ -87,7 +87,9 @@ def _walk(top: Path, checkout: Path) -> Iterator[Path]:
         folders[:] = sorted(
             name
             for name in folders
-            if not (name[0] == "." or name in _NOT_WRITTEN_BY_HAND or Path(folder, name) == checkout)
+            if not (
+                name[0] == "." or name in _NOT_WRITTEN_BY_HAND or Path(folder, name) == checkout
+            )
         )
         files = (Path(folder, name) for name in sorted(names) if name[0] != ".")
         yield from (file for file in files if file.is_file() and not file.is_symlink())

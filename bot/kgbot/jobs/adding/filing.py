@@ -99,7 +99,9 @@ class Clerk:
             shelf.require_fit(record.path)
             shelf.put(record, data)
             if earlier:
-                notes.append(f"{earlier.path} came from there too; --update would have replaced it.")
+                notes.append(
+                    f"{earlier.path} came from there too; --update would have replaced it."
+                )
         return Result(origin, outcome, record.path, " ".join(notes), seen.credentials)
 
     def _take_in(self, record: Record) -> None:
@@ -114,7 +116,9 @@ class Clerk:
             raise Refused(f"It is in the genome unencrypted, as {path}. Remove that first.")
         if is_private(path) and not self.shelf.private:
             return Result(origin, Outcome.DUPLICATE, reason="It is among the private sources.")
-        is_ours = (r.path == path and self.shelf.is_as_filed(r) for r in self.shelf.records.values())
+        is_ours = (
+            r.path == path and self.shelf.is_as_filed(r) for r in self.shelf.records.values()
+        )
         if path in self.shelf.unsaved and any(is_ours):
             self.shelf.include(path)
         return Result(origin, Outcome.DUPLICATE, path)
@@ -144,7 +148,7 @@ class Clerk:
     def _twin(
         self, arrival: Arrival, data: bytes, seen: Inspection, earlier: Record | None
     ) -> str | None:
-        """A source that says the same. Pages differ in their adverts from one minute to the next."""
+        """A source that says the same. A page has other adverts each time."""
         shelf = self.shelf
         if earlier:
             is_same = digest(data) == earlier.filed or (

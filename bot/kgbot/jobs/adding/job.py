@@ -10,7 +10,15 @@ from kgbot.config.schema import Config
 from kgbot.errors import KgbotError, UnreadableSource, UsageError
 from kgbot.jobs.adding import committing
 from kgbot.jobs.adding.addresses import is_url, recordable
-from kgbot.jobs.adding.arrivals import Outcome, Refused, Result, files_at, from_file, shown, unreadable
+from kgbot.jobs.adding.arrivals import (
+    Outcome,
+    Refused,
+    Result,
+    files_at,
+    from_file,
+    shown,
+    unreadable,
+)
 from kgbot.jobs.adding.fetching import fetch
 from kgbot.jobs.adding.filing import Clerk, Wishes
 from kgbot.jobs.adding.naming import fit_folder
@@ -53,7 +61,9 @@ def add(name: str, order: Order, config: Config, home: Home) -> Receipt:
         withhold_details()
     git = locate(name, config, home).folder
     if git is None or is_bare(git):
-        raise UsageError("Adding needs a checkout. Clone the genome, and give the clone as --genome.")
+        raise UsageError(
+            "Adding needs a checkout. Clone the genome, and give the clone as --genome."
+        )
     genome = open_genome(name, config, home, at="HEAD")
     if order.no_sandbox and (order.private or genome.sensitivity > Sensitivity.ORDINARY):
         raise UsageError("--no-sandbox is for public work only.")

@@ -11,7 +11,15 @@ from pathlib import Path
 from kgbot.errors import UnreadableSource
 from kgbot.evidence.credentials import masked
 from kgbot.forges.address import without_credentials
-from kgbot.jobs.adding.arrivals import MAX_FILES, Arrival, Outcome, Refused, Result, shown, unreadable
+from kgbot.jobs.adding.arrivals import (
+    MAX_FILES,
+    Arrival,
+    Outcome,
+    Refused,
+    Result,
+    shown,
+    unreadable,
+)
 from kgbot.jobs.adding.filing import Clerk
 from kgbot.jobs.adding.naming import fit_folder
 from kgbot.jobs.adding.shelf import Shelf
@@ -48,7 +56,9 @@ def add_project(clerk: Clerk, folder: Path) -> Iterator[Result]:
     tree = {
         path: blob
         for path, blob in Clone(git).tree(head).items()
-        if blob.is_file and not _NOT_ITS_OWN.search(path) and (shelf.private or not is_private(path))
+        if blob.is_file
+        and not _NOT_ITS_OWN.search(path)
+        and (shelf.private or not is_private(path))
     }
     docs = {f"{origin} {path}": path for path in tree if _is_doc(path)}
     if len(docs) > MAX_FILES:
@@ -130,7 +140,9 @@ def _structure(git: Git, head: str, tree: Mapping[str, Blob], since: str) -> str
     lines = [f"---\ndate: {date}\n---\n\n# Structure of {name}\n"]
     lines.append(f"At commit {head[:12]}, the {name} repository has {len(tree):,} files.")
     if kinds:
-        lines.append(f"Its commonest kinds are {', '.join(f'{_code(k)} ({n:,})' for k, n in kinds)}.")
+        lines.append(
+            f"Its commonest kinds are {', '.join(f'{_code(k)} ({n:,})' for k, n in kinds)}."
+        )
     listed = sorted(folders, key=lambda folder: (folder.count("/"), folder))[:MAX_FOLDERS]
     lines.append("\n## Folders\n\n| Folder | Files | Among them |\n| --- | --- | --- |")
     for folder in sorted(listed):

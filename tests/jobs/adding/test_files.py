@@ -1,0 +1,134 @@
+import json
+
+import pytest
+
+from kgbot.cli import adding
+from kgbot.jobs.clock import today
+from tests.support.genome import PUMP, SHED, TANK, Genome, kgbot
+from tests.support.private import LOAN, require_git_crypt, stored
+
+pytestmark = pytest.mark.usefixtures("unconfined")
+
+TOKEN = "ghp_" + "a1B2c3D4" * 4 + "e5F6"
+
+
+@pytest.fixture
+def desk(tmp_path):
+    return Genome(tmp_path / "desk")
+
+
+def filed(result):
+    return [(source["outcome"], source["path"]) for source in result.json["sources"]]
+
+
+def test_a_file_is_committed_with_its_origin_and_other_work_is_left_as_it_was(genome, desk):
+    genome.commit({"raw/articles/Tank.md": PUMP, "raw/articles/tank 2.md": SHED})
+    genome.write({"AGENTS.md": "Staged.", "raw/mine.md": "Not yet."})
+    genome.git("add", "AGENTS.md")
+    (genome.path / "raw/articles/tank 2.md").unlink()
+    before = genome.git("status", "--porcelain")
+    desk.write({"tank.md": TANK, "copy.md": TANK})
+
+    result = genome.kgbot("add", desk.path / "tank.md", desk.path / "copy.md")
+    path = "raw/articles/tank 3.md"
+    assert filed(result) == [("added", path), ("duplicate", path)]
+    assert result.json["commit"] == genome.git("rev-parse", "HEAD")
+    assert (genome.read(path), genome.git("status", "--porcelain")) == (TANK, before)
+    (record,) = (json.loads(file.read_text()) for file in genome.path.glob("raw/.origins/*"))
+    assert (record["origin"], record["added"]) == (str(desk.path / "tank.md"), today())
+    assert {row["path"] for row in genome.kgbot("pending").json["pending"]} == {
+        path,
+        "raw/articles/Tank.md",
+        "raw/articles/tank 2.md",
+    }
+
+
+def test_a_folder_keeps_its_shape_and_only_an_edit_replaces_what_was_filed(genome, desk):
+    files = {
+        "tank.md": TANK,
+        "sub/a [1].md": PUMP,
+        "AGENTS.md": SHED,
+        "empty.md": "",
+        "a.pages": "x",
+    }
+    desk.write(files | {"Private/loan.md": LOAN, ".git/config": "Hidden."})
+    (desk.path / "link.md").symlink_to(desk.path / "Private/loan.md")
+    result = genome.kgbot("add", desk.path, "--to", "notes")
+    assert filed(result) == [
+        ("added", "raw/notes/desk/AGENTS (source).md"),
+        ("skipped", ""),
+        ("skipped", ""),
+        ("added", "raw/notes/desk/tank.md"),
+        ("refused", ""),
+        ("added", "raw/notes/desk/sub/a 1.md"),
+    ]
+    assert result.status == 1 and "--private" in result.json["sources"][4]["reason"]
+
+    genome.write({"raw/notes/desk/AGENTS (source).md": f"{SHED}My own remark.\n"})
+    desk.write({"tank.md": f"{TANK}It leaks.", "sub/a [1].md": "Other.", "AGENTS.md": f"{SHED}So."})
+    names = "tank.md", "sub/a [1].md", "AGENTS.md"
+    assert filed(genome.kgbot("add", *(desk.path / name for name in names))) == [
+        ("updated", "raw/notes/desk/tank.md"),
+        ("added", "raw/articles/a 1.md"),
+        ("refused", ""),
+    ]
+    assert "My own remark" in genome.read("raw/notes/desk/AGENTS (source).md")
+
+
+def test_what_could_not_be_committed_is_committed_by_adding_it_again(genome, desk):
+    desk.write({"tank.md": TANK, "pump.log.txt": PUMP})
+    genome.write({"raw/clip.md": SHED, ".gitignore": "*.log.txt\n"})
+    genome.git("switch", "-qc", "drafts")
+    first = genome.kgbot("add", desk.path / "tank.md").json
+    assert first["needs_commit"] and "on drafts, not on main" in first["next"]
+
+    genome.git("switch", "-q", "main")
+    genome.git("remote", "add", "backup", str(desk.path))
+    things = desk.path / "tank.md", genome.path / "raw/clip.md", desk.path / "pump.log.txt"
+    second = genome.kgbot("add", *things)
+    assert filed(second) == [
+        ("added", "raw/articles/tank.md"),
+        ("added", "raw/clip.md"),
+        ("refused", ""),
+    ]
+    assert second.json["needs_push"] and genome.git("status", "--porcelain") == "M .gitignore"
+
+
+def test_credentials_are_named_but_never_shown_and_are_filed_only_masked(genome, desk, monkeypatch):
+    text = f"# Pump\n\nThe pump's token is {TOKEN} for now.\n"
+    desk.write({"pump.md": text.encode("utf-16"), "shed.md": f"{SHED}\n<!-- {TOKEN} -->"})
+    refused = genome.kgbot("add", desk.path)
+    assert (refused.status, refused.outcomes) == (1, ["refused", "refused"])
+    assert "on line 3" in refused.out and "--scrub" in refused.out and TOKEN not in refused.out
+    assert not genome.git("status", "--porcelain")
+
+    for outcome in ("added", "duplicate"):
+        assert genome.kgbot("add", desk.path / "pump.md", "--scrub").outcomes == [outcome]
+    assert genome.read("raw/articles/pump.md") == text.replace(TOKEN, "(credential withheld)")
+
+    monkeypatch.setattr(adding, "_can_ask", lambda: True)
+    monkeypatch.setattr(adding.typer, "confirm", lambda question, **_: "scrubbed copy" in question)
+    assert kgbot("add", desk.path / "shed.md", "-g", genome.path).out.startswith("added")
+    assert TOKEN not in genome.git("log", "-p") and TOKEN in desk.read("shed.md")
+
+
+def test_a_private_source_is_filed_only_where_git_really_encrypts_it(genome, desk, tmp_path):
+    require_git_crypt()
+    desk.write({"house loan.md": LOAN})
+    private = "add", desk.path / "house loan.md", "--private"
+    assert "keys init" in genome.kgbot(*private).err
+    assert genome.kgbot("add", desk.path, "--to", "private").status == 2
+
+    vault = Genome.create(tmp_path / "vault", "--encrypt")
+    working = vault.git("config", "filter.git-crypt.clean")
+    vault.git("config", "filter.git-crypt.clean", "cat")
+    assert "would not encrypt" in vault.kgbot(*private).err
+    vault.git("config", "filter.git-crypt.clean", working)
+
+    assert vault.kgbot(*private).outcomes == ["added"]
+    source, record = sorted(vault.git("show", "--name-only", "--format=").split(), reverse=True)
+    assert vault.read(source) == LOAN and "house loan.md" in vault.read(record)
+    assert all(stored(vault, f"HEAD:{path}").startswith(b"\0GITCRYPT") for path in (source, record))
+    assert "loan" not in vault.git("log", "--stat")
+    assert filed(vault.kgbot(*private[:2])) == [("duplicate", "")]
+    assert vault.kgbot("add", vault.path / source).outcomes == ["refused"]
