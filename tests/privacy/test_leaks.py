@@ -4,6 +4,7 @@ A new command joins by being run in `test_no_command_leaks`, which fails until i
 """
 
 import base64
+import json
 import re
 from dataclasses import replace
 
@@ -176,6 +177,13 @@ def test_no_command_leaks(make_stage, monkeypatch, tmp_path):
     kgbot("eval", "gate", "--changes", "6")
     watch.kgbot("eval", "claims", "--reviewer", "rules", "--limit", "2")
     watch.kgbot("extract", world.clone.path / "raw/tank.md")
+    (saved := tmp_path / f"{NAME} saved.md").write_text(f"{LOAN}\nA {COMMENT} signs it.\n")
+    added = watch.kgbot("add", saved, tmp_path / f"{NAME} gone.md", "--private", *clone, status=1)
+    assert "Committed" in added.out
+    stage.own_up_to("main")
+    chat = {"uuid": "1", "name": "Tank", "chat_messages": [{"sender": "human", "text": TANK}]}
+    (tmp_path / "chats.json").write_text(json.dumps([chat]))
+    watch.kgbot("split", tmp_path / "chats.json", tmp_path / "chats")
     watch.kgbot("demo", tmp_path / "demo")
     watch.kgbot("init", tmp_path / "other", "--encrypt")
     with monkeypatch.context() as patch:

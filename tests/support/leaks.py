@@ -46,7 +46,8 @@ class Watch:
             result = kgbot(*arguments, "--debug", may_fail=True)
         finally:
             self._is_on = False
-        is_marked = HEADING in result.out[:60] and "--private-context" in arguments
+        is_asked = "--private-context" in arguments or (words[0] == "add" and "--private" in arguments)
+        is_marked = HEADING in result.out[:60] and is_asked
         self.look("output", "" if is_marked else result.out)
         self.look("logs", result.err)
         assert result.status in (status if isinstance(status, tuple) else (status,)), result
