@@ -1,0 +1,43 @@
+"""The title and the date that a page gives itself."""
+
+import re
+
+from lxml.html import HtmlElement
+
+from kgbot.sources.characters import fold
+from kgbot.sources.metadata import iso_date
+
+_DATES = (
+    "//meta[@property='article:published_time' or @name='article:published_time']/@content",
+    "//*[@itemprop='datePublished']/@content | //*[@itemprop='datePublished']/@datetime",
+    "//meta[@name='citation_publication_date' or @name='citation_date' or @name='date'"
+    " or @name='dc.date' or @name='DC.date' or @name='dcterms.date']/@content",
+    "//time[@pubdate or contains(@class, 'published')]/@datetime",
+    "/*[count(.//article) = 1]//article/header//time/@datetime",
+)
+_PUBLISHED = re.compile(r'"datePublished"\s*:\s*"([^"]{8,40})"')
+_SITE = re.compile(r"(?<=.{4}) [|·•»–—-] (?:(?! [|·•»–—-] ).){1,40}$")
+
+
+def date_of(root: HtmlElement) -> str:
+    """Only where it is marked as the page's own. A date in the text may be any event's."""
+    data = " ".join(root.xpath("//script[@type='application/ld+json']/text()"))
+    found = [*(date for path in _DATES for date in root.xpath(path)), *_PUBLISHED.findall(data)]
+    return next(filter(None, map(iso_date, found)), "")
+
+
+def titles_of(root: HtmlElement) -> list[str]:
+    """As the page is named when it is shared, and in a browser's tab."""
+    found = root.xpath("//meta[@property='og:title']/@content | (//title)[1]/text()")
+    return sorted(filter(None, map(fold, found)), key=len)
+
+
+def title_among(titles: list[str], headings: list[str]) -> str:
+    """The heading that the tab repeats, which is the title without the site's name."""
+    repeated = [h for h in headings if any(h in t and 2 * len(h) >= len(_bare(t)) for t in titles)]
+    opening = [h for h in repeated if any(title.startswith(h) for title in titles)]
+    return max(opening or repeated, key=len, default="") or _bare(titles[0] if titles else "")
+
+
+def _bare(title: str) -> str:
+    return _SITE.sub("", title)
