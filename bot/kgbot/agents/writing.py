@@ -1,4 +1,4 @@
-"""The writer with a language model. It reads the whole source, a window at a time."""
+"""The writer with a language model. It reads all but a long table's rows, a window at a time."""
 
 import re
 from collections.abc import Sequence
@@ -17,6 +17,7 @@ from kgbot.agents.replies import (
     read_reply,
     schema_of,
 )
+from kgbot.agents.sampling import for_a_model, sampling_notices
 from kgbot.agents.windows import clip, numbered, packed, reply_tokens, tokens, windows
 from kgbot.errors import AgentError
 from kgbot.models.protocol import Message, Prompt, Stop
@@ -87,10 +88,12 @@ class _Writer:
                 f"The writer's context of {self.context} tokens leaves no room for the source. "
                 "Give the model 8192 tokens or more."
             )
-        for window in windows(self.assignment.document.sentences, budget):
+        document = self.assignment.document
+        for window in windows(for_a_model(document.sentences), budget):
             self._read(window, HALVINGS)
+        pages = [_page(page) for reply in self.replies for page in reply.pages]
         return Draft(
-            tuple(_page(page) for reply in self.replies for page in reply.pages),
+            (*pages, *(sampling_notices(document) if pages else ())),
             tuple(
                 Revision(r.label, Line(r.text, r.evidence), r.keep_old_evidence)
                 for reply in self.replies

@@ -1,8 +1,10 @@
 """What a source would cost, from its length alone. No model is asked, not even for its context."""
 
+from dataclasses import replace
 from math import ceil
 
 from kgbot.agents.reviewer import MODEL_BATCH
+from kgbot.agents.sampling import for_a_model
 from kgbot.agents.windows import numbered, reply_tokens, tokens, windows
 from kgbot.agents.writing import MAX_PAGE_TOKENS, MAX_WINDOW_TOKENS, PAGES_SHOWN
 from kgbot.config.assets import Template
@@ -31,6 +33,7 @@ def estimate(crew: Crew, source: Source) -> Spending:
         document = crew.library.document(crew.workspace.forge.tip(), source.path)
     except UnreadableSource:
         return total
+    document = replace(document, sentences=tuple(for_a_model(document.sentences)))
     count = len(document.sentences)
     statements, size = ceil(count * KEPT_SHARE), tokens(numbered(document.sentences)) // count
     if plan.writer.is_language_model:

@@ -37,6 +37,14 @@ _NOT_WESTERN = re.compile(r"[^\x00-\x7f]{4}|\w[^\w\s\x00-\x7f‘’“”–—�
 
 def decode_lines(data: bytes) -> list[str]:
     """Only LF, CRLF and CR end a line, so that places match what an editor shows."""
+    text = decode_text(data)
+    if text.count("\n") > MAX_LINES:
+        raise UnreadableSource(f"it has over {MAX_LINES:,} lines. Split it into smaller files.")
+    return text.split("\n")
+
+
+def decode_text(data: bytes) -> str:
+    """With every line end as LF."""
     # DOS ends a file with Ctrl-Z, and a crash can pad it with NUL.
     text = _decode(data).lstrip("\ufeff").rstrip("\0\x1a")
     sample = text[:_SAMPLE]
@@ -47,10 +55,7 @@ def decode_lines(data: bytes) -> list[str]:
         raise _binary()
     if not text.strip():
         raise UnreadableSource("it is empty. Add its text or remove the file.")
-    text = text.replace("\r\n", "\n").replace("\r", "\n")
-    if text.count("\n") > MAX_LINES:
-        raise UnreadableSource(f"it has over {MAX_LINES:,} lines. Split it into smaller files.")
-    return text.split("\n")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def _binary() -> UnreadableSource:

@@ -1,0 +1,81 @@
+"""Masks a table's account and card numbers, before anything is quoted or computed."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import lru_cache
+
+from kgbot.sources.masking import is_account_label, mask_account, mask_long_numbers, mask_numbers
+from kgbot.sources.tables import vocabulary
+from kgbot.sources.tables.dates import read_date
+from kgbot.sources.tables.grid import Row, Table
+from kgbot.sources.tables.numbers import Stored, read_number
+
+_AMOUNTS = (vocabulary.MONEY, vocabulary.BALANCE, vocabulary.ADDS_UP, vocabulary.EACH)
+_SAMPLE = 20
+
+
+def is_statement(table: Table) -> bool:
+    """Dates and money, with a balance or words on each payment, or with no header at all."""
+    cells = [cell for row in table.rows[:_SAMPLE] for cell in row.cells]
+    if not any(read_date(cell, True) for cell in cells):
+        return False
+    has_money = _has(table, vocabulary.MONEY, vocabulary.OUT, vocabulary.IN)
+    has_words = _has(table, vocabulary.PAYEE, vocabulary.DESCRIPTION, vocabulary.ACCOUNT)
+    has_cents = any(cell[-3:-2] in (".", ",") and read_number(cell) for cell in cells)
+    is_signed = has_cents and any(cell[:1] == "-" and read_number(cell) for cell in cells)
+    if _has(table, vocabulary.BALANCE) or (has_money and has_words):
+        return True
+    return is_signed or (has_cents and not any(table.header))
+
+
+def masked_table(table: Table) -> Table:
+    in_statement = is_statement(table)
+    maskers = [lru_cache(4096, typed=True)(_masker(n, in_statement)) for n in table.header]
+    rows = [Row(row.number, _masked_cells(row.cells, maskers)) for row in table.rows]
+    return replace(table, header=masked_note(Row(0, table.header), in_statement).cells, rows=rows)
+
+
+def masked_note(row: Row, in_statement: bool) -> Row:
+    mask = mask_long_numbers if in_statement else mask_numbers
+    return Row(row.number, _masked_cells(row.cells, [mask] * len(row.cells)))
+
+
+def _has(table: Table, *kinds: vocabulary.Words) -> bool:
+    return any(words.are_in(name) for words in kinds for name in table.header)
+
+
+def _masked_cells(cells: Sequence[str], maskers: Sequence[Callable[[str], str]]) -> list[str]:
+    """A cell that is left alone stays the same object, which may carry a value."""
+    masked, label = [], ""
+    is_field = sum(map(bool, cells)) <= 2
+    for cell, mask in zip(cells, maskers, strict=True):
+        new = cell
+        if len(cell) >= 6:
+            is_labelled = (is_field or label.endswith(":")) and is_account_label(label)
+            new = mask_account(cell) if is_labelled and not _is_amount(cell) else mask(cell)
+        masked.append(cell if new == cell else new)
+        label = cell or label
+    return masked
+
+
+def _is_amount(cell: str) -> bool:
+    number = read_number(cell)
+    return number is not None and bool(number.unit or cell[0] in "-(" or "," in cell)
+
+
+def _masker(name: str, in_statement: bool) -> Callable[[str], str]:
+    holds_amounts = any(words.are_in(name) for words in _AMOUNTS)
+    is_account = vocabulary.ACCOUNT.are_in(name)
+    if is_account and not (holds_amounts or vocabulary.DATE.are_in(name)):
+        return lambda cell: cell if _is_amount(cell) else mask_account(cell)
+    if not in_statement:
+        return mask_numbers
+    holds_amounts = holds_amounts or vocabulary.IN.are_in(name) or vocabulary.OUT.are_in(name)
+    is_known = holds_amounts or vocabulary.RECORD.are_in(name) or vocabulary.DATE.are_in(name)
+
+    def mask(cell: str) -> str:
+        is_number = isinstance(cell, Stored) or read_number(cell) is not None
+        is_plain = (is_number and (is_known or _is_amount(cell))) or read_date(cell, not name)
+        return mask_numbers(cell) if is_plain else mask_long_numbers(cell)
+
+    return mask
