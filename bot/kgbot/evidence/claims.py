@@ -18,6 +18,7 @@ from kgbot.wiki.source import HEADING_JOINT, Document, Form, Sentence
 from kgbot.wiki.statement import Citation, Statement, split_voice
 from kgbot.wiki.supersession import is_retired, names_source
 from kgbot.wiki.terms import content_terms, overlap
+from kgbot.wiki.titles import whole_title
 from kgbot.wiki.voice import Voice
 
 SURROUNDING_CHARACTERS = 300
@@ -161,7 +162,7 @@ def _claim(
     return Claim(
         statement.words,
         statement.form,
-        change.entry.title,
+        whole_title(change.entry.title),
         any(citation.path == change.entry.source_path for citation in statement.citations),
         tuple(for_agents(heading, change.path) for heading in statement.section),
         quotations,

@@ -17,6 +17,7 @@ from kgbot.wiki.provenance import BY_MODEL, is_models, recorded_voice, source_li
 from kgbot.wiki.snapshot import Entry, Snapshot, entry_of
 from kgbot.wiki.source import HEADING_JOINT, Form
 from kgbot.wiki.statement import Citation, split_voice
+from kgbot.wiki.titles import whole_title
 
 CANDIDATES = 24
 MAX_POSTINGS = 3_000
@@ -119,10 +120,10 @@ def _said_on(entry: Entry, statement: Written, source_title: str) -> Said:
     cited = [split_voice(citation.heading)[1] for citation in statement.citations[:1]]
     return Said(
         statement.words,
-        source_title or entry.title,
+        source_title or whole_title(entry.title),
         cited[0] if cited else HEADING_JOINT.join(statement.section),
         statement.lead_in,
-        "" if entry.source_path else entry.title,
+        "" if entry.source_path else whole_title(entry.title),
         statement.columns,
     )
 

@@ -13,6 +13,7 @@ from kgbot.wiki.markup import CODE_SPANS, words
 from kgbot.wiki.page import INFERRED, Written
 from kgbot.wiki.quoting import Sources
 from kgbot.wiki.source import HEADING_JOINT, Form
+from kgbot.wiki.titles import whole_title
 
 MAX_LABEL_WORDS = 10
 
@@ -83,7 +84,7 @@ class _Labels:
     def faults(self, change: PageChange, statement: Written) -> Iterator[str]:
         old = {heading.words for heading in change.old.headings}
         old |= {column for other in change.old.statements for column in other.columns}
-        title = [change.entry.title] if change.before is None else []
+        title = [whole_title(change.entry.title)] if change.before is None else []
         names = (
             name.removeprefix("#").replace("-", " ") if name[0] == "#" else name
             for name in change.new_names

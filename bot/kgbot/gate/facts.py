@@ -84,6 +84,8 @@ class Facts:
     """`None` if nothing was scanned."""
     validation: Validation | None = None
     """`None` if the script was not run."""
+    moves: Mapping[str, str] = field(default_factory=dict)
+    """Where the base shows sources to have been moved, if the head changes a page's source."""
 
     @property
     def layout(self) -> Layout:
@@ -105,6 +107,8 @@ class Facts:
         """It only chooses the table of rules, each of which proves what it needs for itself."""
         if self.account and self.account.undoes:
             return ChangeKind.REVERT
+        if self.moves:
+            return ChangeKind.MOVE
         if self.files and all(
             is_captured(self.layout, f.path) and not f.old_mode for f in self.files
         ):

@@ -9,7 +9,9 @@ from kgbot.gate.policy import Policy
 from kgbot.wiki.names import file_stem, is_opaque
 from kgbot.wiki.sensitivity import is_private
 
-_OWN_LINE = re.compile(r"(?m)^(?:\[PRIVATE\] (?:Ingest|Conflict|Revert)|Kgbot-\w+:) s[0-9a-f]{12}$")
+_OWN_LINE = re.compile(
+    r"(?m)^(?:\[PRIVATE\] (?:Ingest|Conflict|Revert|Retire|Move)|Kgbot-\w+:) s[0-9a-f]{12}$"
+)
 _PHRASE = 3
 """So many words in a row are taken to be from the page."""
 

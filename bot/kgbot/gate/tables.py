@@ -12,6 +12,7 @@ from kgbot.gate import (
     judgement,
     keys,
     links,
+    moves,
     pages,
     privacy,
     private_changes,
@@ -141,12 +142,23 @@ _REVERT: Table = {
     "policy": (reverts.a_person_confirms,),
 }
 
+_MOVE: Table = {
+    **_EVERY_KIND,
+    **dict.fromkeys(
+        ("size", "log", "schema", "links", *_ON_STATEMENTS),
+        DoesNotApply("Only the paths of moved sources change."),
+    ),
+    "paths": _IN_THE_WIKI,
+    "preservation": (moves.only_paths_follow,),
+}
+
 TABLES: Mapping[ChangeKind, Table] = {
     ChangeKind.INGEST: _INGEST,
     ChangeKind.UPKEEP: _UPKEEP,
     ChangeKind.DEPOSIT: _DEPOSIT,
     ChangeKind.CONFLICT: _CONFLICT,
     ChangeKind.REVERT: _REVERT,
+    ChangeKind.MOVE: _MOVE,
     ChangeKind.OTHER: _INGEST,
 }
 """A change of no known kind is held by `policy`. The other rules show what else is wrong."""

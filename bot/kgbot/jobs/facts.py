@@ -12,6 +12,7 @@ from kgbot.gate.facts import Account, Facts, FileChange, Validation
 from kgbot.gate.verdict import Verdict
 from kgbot.jobs.genome import settings_at
 from kgbot.jobs.library import Library
+from kgbot.jobs.renames import moves_to_follow
 from kgbot.jobs.validation import validate
 from kgbot.sources.formats import MAX_TEXT_BYTES
 from kgbot.store.gitcrypt import FILTER
@@ -22,6 +23,7 @@ from kgbot.wiki.changes import ChangeSet, Conflict
 from kgbot.wiki.ciphertext import has_header, is_ciphertext
 from kgbot.wiki.deposits import is_captured
 from kgbot.wiki.diff import changed_pages
+from kgbot.wiki.moving import is_repointed
 from kgbot.wiki.sensitivity import is_private
 
 
@@ -70,6 +72,7 @@ def facts_between(
         others=others,
         notes=library.readable(head, (p for p in others if is_captured(commits.layout, p))),
         private_paths=commits.private_paths(base),
+        moves=moves_to_follow(commits, base) if any(map(is_repointed, pages)) else {},
         messages=messages_between(git, base, head),
         interim=tuple((p, content.text(blob)) for p, blob in interim if not is_private(p)),
         interim_files=tuple(content.change(path, None, blob, False) for path, blob in interim),
