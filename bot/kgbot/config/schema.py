@@ -92,6 +92,33 @@ class ValidationConfig(Table):
     timeout_seconds: float = Field(default=60, gt=0, le=3600)
 
 
+_Kind = Literal["source", "entity", "concept"]
+_Links = Literal["path", "bare", "full", "markdown"]
+
+
+class LayoutConfig(Table):
+    """Whatever is left out is detected. Paths are from the top of the repository."""
+
+    root: str | None = None
+    raw: list[Annotated[str, Field(min_length=1)]] | None = Field(default=None, min_length=1)
+    wiki: str | None = None
+    index: str | None = None
+    log: str | None = None
+    manifest: str | None = None
+    hot: str | None = None
+    exclude: list[Annotated[str, Field(pattern="[^/]$")]] | None = None
+    conflicts: str | None = None
+    keys: list[str] | None = None
+    titled_files: bool | None = None
+    links: _Links | None = None
+    index_links: _Links | None = None
+    index_separator: str | None = None
+    log_style: Literal["genome", "heading", "line"] | None = None
+    folders: dict[_Kind, str] | None = None
+    prefixes: dict[_Kind, Annotated[str, Field(pattern=r"^(?:[a-z]{1,20}-)?$")]] | None = None
+    sections: dict[_Kind, Annotated[str, Field(pattern=r"^\S[^\r\n]*$")]] | None = None
+
+
 class GenomeFile(Table):
     """A genome's committed `kgbot.toml`. Anyone who can push edits it, so it names no endpoint."""
 
@@ -108,3 +135,4 @@ class GenomeFile(Table):
     policy: Any = None
     """A shipped policy's name, or a table of policy keys. It can only tighten the operator's."""
     validation: ValidationConfig | None = None
+    layout: LayoutConfig = LayoutConfig()

@@ -1,4 +1,4 @@
-"""Rules on the files that keep the books: the log and the index."""
+"""Rules on the files that keep the books: the log, the index, the manifest and `hot.md`."""
 
 import re
 from collections.abc import Iterator
@@ -9,41 +9,67 @@ from kgbot.gate.facts import Facts
 from kgbot.gate.keys import DATE
 from kgbot.gate.links import linked_from, names_its_page
 from kgbot.gate.policy import Policy
+from kgbot.wiki.books import kept_books
 from kgbot.wiki.diff import only_in
 from kgbot.wiki.frontmatter import read_frontmatter, set_key
 from kgbot.wiki.index import updated_index
+from kgbot.wiki.layout import LogStyle
 from kgbot.wiki.links import links_in
-from kgbot.wiki.log import EMPTY_LOG
+from kgbot.wiki.log import EMPTY_LOG, PLAIN_PATH, place_for_entry
 from kgbot.wiki.markup import INLINE, markdown_words
 from kgbot.wiki.orders import is_aimed_at_models
+from kgbot.wiki.page_keys import UPDATED
 from kgbot.wiki.parse import parse_page, split_lines
 from kgbot.wiki.shown import disguise
 
 _ANY_DATE = "0001-01-01"
 _PATHS = r"`\[\[[^`\n]+\]\]`(?:, `\[\[[^`\n]+\]\]`)*"
-_ENTRY = (
-    (
-        rf"## \[{DATE.pattern}\] (?:INGEST|LINT|QUERY) \| [^<\[`]{{1,120}}",
-        "## [YYYY-MM-DD] INGEST | a plain subject",
-    ),
+_FIELDS = (
     (r"- run_id: `[\w-]{1,80}`", "- run_id: `ID`"),
     (r"- model: `[^`]{1,200}`", "- model: `NAME`"),
     (f"- context_read: {_PATHS}", "- context_read: `[[PATH]]`, `[[PATH]]`"),
     (f"- output_written: {_PATHS}", "- output_written: `[[PATH]]`, `[[PATH]]`"),
     (r"- reasoning: [^<\[]{1,200}", "- reasoning: One line of up to 200 characters, no links."),
 )
+_HEADING = rf"## \[{DATE.pattern}\] (?:VERBS) \| [^<\[`]{{1,120}}"
+_ENTRIES = {
+    LogStyle.GENOME: (
+        (
+            _HEADING.replace("VERBS", "INGEST|LINT|QUERY"),
+            "## [YYYY-MM-DD] INGEST | a plain subject",
+        ),
+        *_FIELDS,
+    ),
+    LogStyle.HEADING: (
+        (
+            _HEADING.replace("VERBS", "ingest|lint|query"),
+            "## [YYYY-MM-DD] ingest | a plain subject",
+        ),
+        *_FIELDS,
+    ),
+    LogStyle.LINE: (
+        (
+            rf'- \[{DATE.pattern}\] (?:INGEST|LINT|QUERY) source="(?:{PLAIN_PATH}|`[^`]+`)" '
+            r"pages_updated=\d+ pages_created=\d+ run_id=[\w-]{1,80} model=`[^`]{1,200}`",
+            '- [YYYY-MM-DD] INGEST source="PATH" pages_updated=N pages_created=N run_id=ID '
+            "model=`NAME`",
+        ),
+    ),
+}
 """Each line of an entry, and how to show it to somebody who got it wrong."""
 
 
 def log_only_grows(facts: Facts, policy: Policy) -> Iterator[Finding]:
     """The log is the audit trail, so an entry is never edited. Writers read its tail."""
     log, (old, new) = facts.layout.log, _log_lines(facts)
-    if new[: len(old)] != old:
+    entry, start = _ENTRIES[facts.layout.log_style], place_for_entry("\n".join(old))
+    end = start + len(new) - len(old)
+    if end < start or [*new[:start], *new[end:]] != old:
         yield Finding(log, "An earlier entry changed. Restore it and append a new one.")
         return
-    added = [(n, line) for n, line in enumerate(new, start=1) if n > len(old) and line]
-    missing = [(len(new), "")] * (-len(added) % len(_ENTRY))
-    for (number, line), (pattern, form) in zip([*added, *missing], cycle(_ENTRY)):
+    added = [(n, line) for n, line in enumerate(new[start:end], start=start + 1) if line]
+    missing = [(end, "")] * (-len(added) % len(entry))
+    for (number, line), (pattern, form) in zip([*added, *missing], cycle(entry)):
         if not re.fullmatch(pattern, line):
             yield Finding(log, f"An entry's next line must have the form {form}", number)
             return
@@ -53,8 +79,8 @@ def log_only_grows(facts: Facts, policy: Policy) -> Iterator[Finding]:
 
 def change_is_logged(facts: Facts, policy: Policy) -> Iterator[Finding]:
     old, new = _log_lines(facts)
-    if len(new) <= len(old):
-        forms = " ⏎ ".join(form for _, form in _ENTRY)
+    if len(list(filter(None, new))) <= len(list(filter(None, old))):
+        forms = " ⏎ ".join(form for _, form in _ENTRIES[facts.layout.log_style])
         yield Finding(facts.layout.log, f"Append an entry: {forms}")
 
 
@@ -64,9 +90,18 @@ def _log_lines(facts: Facts) -> tuple[list[str], list[str]]:
     return [line.rstrip() for line in split_lines(old)], [x.rstrip() for x in split_lines(new)]
 
 
+def other_books_are_derived(facts: Facts, policy: Policy) -> Iterator[Finding]:
+    """Agents read `hot.md` first, and the manifest says what is done. No reviewer sees either."""
+    books = facts.layout.manifest, facts.layout.hot
+    for path in (file.path for file in facts.files if file.path in books):
+        derived = kept_books(facts.before, facts.after, facts.digests)
+        if path not in derived or derived[path] != facts.after.texts.get(path):
+            yield Finding(path, "This is not what follows from the pages. Leave it as it was.")
+
+
 def index_follows_the_pages(facts: Facts, policy: Policy) -> Iterator[Finding]:
     """It is derived again. Somebody else's wording may differ, but says no more than the pages."""
-    layout = facts.layout
+    layout = facts.before.linking
     before, after = facts.before.texts.get(layout.index), facts.versions(layout.index)[1]
     derived = updated_index(layout, before, facts.pages, _ANY_DATE)
     yield from _departures(facts, _lines(before or ""), _lines(derived), _lines(after))
@@ -103,10 +138,11 @@ def _text(numbered: tuple[int, str]) -> str:
 
 
 def _lines(index: str) -> list[str]:
-    """Without their ends, and with any true date in `last_updated` made the same."""
-    updated = read_frontmatter(index).keys.get("last_updated")
-    if updated == "" or DATE.fullmatch(str(updated)):
-        index = set_key(index, "last_updated", _ANY_DATE)
+    """Without their ends, and with any true date of its last update made the same."""
+    for key in UPDATED:
+        updated = read_frontmatter(index).keys.get(key)
+        if updated == "" or DATE.fullmatch(str(updated)):
+            index = set_key(index, key, _ANY_DATE)
     return [line.rstrip("\r\n") for line in split_lines(index)]
 
 

@@ -10,6 +10,7 @@ from kgbot.wiki.changes import ChangeKind, Conflict
 from kgbot.wiki.deposits import is_captured
 from kgbot.wiki.diff import PageChange, changed_pages
 from kgbot.wiki.layout import Layout
+from kgbot.wiki.manifest import Digest
 from kgbot.wiki.page import Written
 from kgbot.wiki.quoting import Sources
 from kgbot.wiki.snapshot import Snapshot
@@ -86,6 +87,8 @@ class Facts:
     """`None` if the script was not run."""
     moves: Mapping[str, str] = field(default_factory=dict)
     """Where the base shows sources to have been moved, if the head changes a page's source."""
+    digests: Mapping[str, Digest] = field(default_factory=dict)
+    """Of the sources that the manifest is to record, from the base commit."""
 
     @property
     def layout(self) -> Layout:

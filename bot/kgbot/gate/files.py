@@ -8,6 +8,7 @@ from kgbot.gate.decision import Finding
 from kgbot.gate.facts import Facts
 from kgbot.gate.policy import Policy
 from kgbot.wiki.diff import only_in
+from kgbot.wiki.layout import is_under, relative
 from kgbot.wiki.links import path_key
 from kgbot.wiki.markup import visible
 from kgbot.wiki.names import INSTRUCTION_STEMS
@@ -30,7 +31,7 @@ def only_wiki_markdown_changes(facts: Facts, policy: Policy) -> Iterator[Finding
     for file in facts.files:
         sides = (file.old_mode, facts.before), (file.new_mode, facts.after)
         is_own = layout.is_page(file.path) and layout.owns(file.path)
-        if not (is_own or file.path in (layout.index, layout.log)):
+        if not (is_own or file.path in layout.books):
             message = f"Only {side} pages, the index and the log may change."
             yield Finding(public_part(file.path), message)
         elif (entry := facts.before.entries.get(file.path)) and entry.private:
@@ -42,11 +43,12 @@ def only_wiki_markdown_changes(facts: Facts, policy: Policy) -> Iterator[Finding
 
 
 def files_are_plain(facts: Facts, policy: Policy) -> Iterator[Finding]:
+    folder = facts.layout.private_folder
     for file in facts.files:
         stem = posixpath.basename(file.path).casefold().removesuffix(".md")
         kept_mode = file.old_mode == file.new_mode == "100755"
         if file.is_filtered and not (facts.layout.is_private and is_private(file.path)):
-            fault = "git filters or encrypts this path. kgbot encrypts only under wiki/private/."
+            fault = f"git filters or encrypts this path. kgbot encrypts only under {folder}/."
         elif stem in INSTRUCTION_STEMS:
             fault = "Agents take orders from a file of this name. Use another."
         elif not kept_mode and not {file.old_mode, file.new_mode} <= {None, _PLAIN_FILE}:
@@ -61,11 +63,22 @@ def names_are_distinct(facts: Facts, policy: Policy) -> Iterator[Finding]:
     new = [file.path for file in facts.files if file.old_mode is None]
     taken = Counter(map(path_key, facts.after.paths if new else ()))
     for path in new:
-        shadows = path_key(path).startswith(f"{facts.layout.wiki}/{facts.layout.raw}/")
-        if taken[path_key(path)] > 1 or shadows or visible(path) != path:
+        if taken[path_key(path)] > 1 or _shadows_a_source(facts, path) or visible(path) != path:
             yield Finding(
                 public_part(path), "Its name could be taken for another file's. Rename it."
             )
+
+
+def _shadows_a_source(facts: Facts, path: str) -> bool:
+    """Where sources are in `sources/`, and their pages in `wiki/sources/`, the name decides."""
+    layout = facts.layout
+    inner = path_key(relative(path, layout.wiki))
+    raws = (path_key(relative(raw, layout.root)) for raw in layout.raws)
+    if layout.wiki == layout.root or layout.is_source(path):
+        return False
+    if posixpath.dirname(path) in layout.folders.values():
+        return any(inner == path_key(relative(other, layout.root)) for other in facts.after.paths)
+    return any(is_under(inner, raw) for raw in raws)
 
 
 def public_part(path: str) -> str:

@@ -8,6 +8,7 @@ from kgbot.gate.policy import Policy
 from kgbot.wiki.asides import frontmatter_asides
 from kgbot.wiki.diff import PageChange, only_in
 from kgbot.wiki.markup import fold
+from kgbot.wiki.names import file_stem
 from kgbot.wiki.page import Aside, Heading, Page, Pointer
 from kgbot.wiki.shown import disguise
 from kgbot.wiki.source import Form
@@ -31,7 +32,9 @@ def headings_and_pages_have_statements(facts: Facts, policy: Policy) -> Iterator
 def _is_accounted_for(facts: Facts, change: PageChange, heading: Heading) -> bool:
     if not heading.section:
         reviewed = change.added or change.entry.source_path
-        return bool(reviewed) and heading.words == fold(change.entry.title)
+        # A page without the key takes its title from this very heading.
+        title = change.new.frontmatter.text("title") or file_stem(change.path)
+        return bool(reviewed) and heading.words == fold(title)
     return heading.words in facts.layout.closing_headings or any(
         s.section[: len(heading.section)] == heading.section for s in change.added
     )

@@ -72,7 +72,7 @@ def nothing_runs_or_hides(facts: Facts, policy: Policy) -> Iterator[Finding]:
     titles = (label_for(entry.title) for entry in facts.before.entries.values())
     known = KnownUrls(facts.sources, chain((page.before or "" for page in facts.pages), titles))
     for file in facts.files:
-        is_page = layout.is_page(file.path) or file.path in (layout.index, layout.log)
+        is_page = layout.is_page(file.path) or file.path in (layout.index, layout.log, layout.hot)
         if is_page or layout.is_source(file.path):
             urls = known if is_page and not is_deposit else None
             before, after = facts.versions(file.path)

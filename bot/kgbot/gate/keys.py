@@ -7,15 +7,21 @@ from kgbot.gate.decision import Finding, excerpt
 from kgbot.gate.facts import Facts
 from kgbot.gate.policy import Policy
 from kgbot.wiki import provenance
-from kgbot.wiki.diff import only_in
+from kgbot.wiki.diff import PageChange, only_in
 from kgbot.wiki.frontmatter import Frontmatter
+from kgbot.wiki.layout import Layout, PageType
 from kgbot.wiki.names import file_stem, short_hash, slug
 from kgbot.wiki.page import FORMAT
+from kgbot.wiki.page_keys import CREATED, DERIVED, UPDATED, category_of, derived_keys, updated_keys
 
-BOTS_KEYS = ("last_updated", "aliases", *provenance.KEYS)
 DATE = re.compile(r"\d{4}-(?:0[1-9]|1[0-2])-(?:0[1-9]|[12]\d|3[01])")
 
 _OPTIONAL_KEYS = ("aliases", "kgbot_format", *provenance.KEYS)
+
+
+def bots_keys(layout: Layout, change: PageChange) -> set[str]:
+    derived = derived_keys(layout, change.old, change.new)
+    return {"aliases", *updated_keys(layout), *provenance.KEYS, *derived}
 
 
 def human_keys_stay(facts: Facts, policy: Policy) -> Iterator[Finding]:
@@ -23,7 +29,7 @@ def human_keys_stay(facts: Facts, policy: Policy) -> Iterator[Finding]:
         old, new = change.old.frontmatter, change.new.frontmatter
         if change.before is None or old.raw == new.raw:
             continue
-        keys = sorted({*old.keys, *new.keys} - set(BOTS_KEYS))
+        keys = sorted({*old.keys, *new.keys} - bots_keys(facts.layout, change))
         changed = [key for key in keys if old.keys.get(key) != new.keys.get(key)]
         changed += [k for k in ("source_id", "source_path") if old.text(k) != new.text(k)]
         keeps_all = old.is_flat("aliases") and set(old.texts("aliases")) <= set(
@@ -38,9 +44,22 @@ def human_keys_stay(facts: Facts, policy: Policy) -> Iterator[Finding]:
 def frontmatter_is_valid(facts: Facts, policy: Policy) -> Iterator[Finding]:
     """Only new faults count, so that an untidy vault still gets merges."""
     for change in facts.pages:
-        old = [] if change.before is None else list(_faults(facts, change.old.frontmatter))
-        for fault in only_in(_faults(facts, change.new.frontmatter), old, str):
+        old, new = (
+            _faults(facts, change.path, page.frontmatter) for page in (change.old, change.new)
+        )
+        for fault, _ in only_in(new, () if change.before is None else old, repr):
             yield Finding(change.path, fault, 1)
+
+
+def derived_keys_are_true(facts: Facts, policy: Policy) -> Iterator[Finding]:
+    """No reviewer reads a summary, and a list of sources marks them as done."""
+    for change in facts.pages:
+        old, new = change.old.frontmatter.keys, change.new.frontmatter.keys
+        derived = derived_keys(facts.layout, change.old, change.new)
+        for key in DERIVED:
+            if key in facts.layout.keys and new.get(key) not in (old.get(key), derived.get(key)):
+                message = f"The key {key} is made from the page's statements. Leave it to kgbot."
+                yield Finding(change.path, message, 1)
 
 
 def new_names_are_reviewed(facts: Facts, policy: Policy) -> Iterator[Finding]:
@@ -62,28 +81,34 @@ def new_names_are_the_pages_own(facts: Facts, policy: Policy) -> Iterator[Findin
         own = " ".join(map(slug, (*entry.names, file_stem(entry.source_path))))
         suffix = f"-{short_hash(entry.source_path or entry.title)}"  # For a name that is taken.
         said = slug(file_stem(change.path).replace(suffix, "")).split("-")
+        kinds = {*PageType, *(prefix.rstrip("-") for prefix in facts.layout.prefixes.values())}
+        said = [word for word in said if word not in kinds] or said
         if is_new and not (facts.layout.is_private or all(word in own for word in said)):
             yield Finding(change.path, "Name the file after the page's title or an alias.")
 
 
-def _faults(facts: Facts, frontmatter: Frontmatter) -> Iterator[str]:
+def _faults(facts: Facts, path: str, frontmatter: Frontmatter) -> Iterator[tuple[str, object]]:
+    """Each with the value at fault, so that an old one does not cover for another."""
     if frontmatter.problem:
-        yield f"The page {frontmatter.problem}. Give it a valid YAML block."
+        yield f"The page {frontmatter.problem}. Give it a valid YAML block.", None
         return
     layout, text = facts.layout, frontmatter.text
-    for key in layout.required_keys:
-        if key not in frontmatter.keys:
-            yield f"The key {key} is missing. Add it."
-    for key in sorted({*frontmatter.keys} - {*layout.required_keys, *_OPTIONAL_KEYS}):
-        yield f"The key {excerpt(key)} is not in the layout, and nothing checks it. Remove it."
-    tags = frontmatter.keys.get("tags")
+    for key in layout.keys:
+        if key not in (*frontmatter.keys, *_OPTIONAL_KEYS, *DERIVED):
+            yield f"The key {key} is missing. Add it.", None
+    for key in sorted({*frontmatter.keys} - {*layout.keys, *_OPTIONAL_KEYS}):
+        message = f"The key {excerpt(key)} is not in the layout, and nothing checks it. Remove it."
+        yield message, None
+    tags, folder = frontmatter.keys.get("tags"), category_of(layout, path)
     mark, where = ("true", "inside") if layout.is_private else ("false", "outside")
     for key, is_valid, wanted in (
         ("title", text("title").strip(), "some text"),
         ("type", text("type") in layout.types, "one of " + ", ".join(sorted(layout.types))),
+        ("category", text("category") in {folder, *layout.types}, "the page's folder or type"),
         ("domain", text("domain") == facts.domain, facts.domain),
         ("maturity", text("maturity") in layout.maturities, "draft, stable or deprecated"),
-        ("last_updated", DATE.fullmatch(text("last_updated")), "YYYY-MM-DD"),
+        ("lifecycle", text("lifecycle") == "draft", "draft"),
+        *((key, DATE.fullmatch(text(key)), "YYYY-MM-DD") for key in (*CREATED, *UPDATED)),
         ("private", text("private") == mark, f"{mark} {where} a private/ directory"),
         ("tags", isinstance(tags, list) and len(tags) == len(frontmatter.texts("tags")), "a list"),
         ("aliases", frontmatter.is_flat("aliases"), "a list"),
@@ -91,7 +116,7 @@ def _faults(facts: Facts, frontmatter: Frontmatter) -> Iterator[str]:
         ("source_id", re.fullmatch("s[0-9a-f]{12}", text("source_id")), "s and 12 hex digits"),
     ):
         if key in frontmatter.keys and not is_valid:
-            yield f"The key {key} must be {wanted}."
+            yield f"The key {key} must be {wanted}.", frontmatter.keys[key]
 
 
 def source_keys_are_true(facts: Facts, policy: Policy) -> Iterator[Finding]:

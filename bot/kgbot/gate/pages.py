@@ -5,7 +5,7 @@ from itertools import groupby
 
 from kgbot.gate.decision import Finding, excerpt
 from kgbot.gate.facts import Facts
-from kgbot.gate.keys import BOTS_KEYS
+from kgbot.gate.keys import bots_keys
 from kgbot.gate.policy import Policy
 from kgbot.wiki import provenance
 from kgbot.wiki.diff import PageChange, only_in
@@ -30,7 +30,9 @@ def human_text_stays(facts: Facts, policy: Policy) -> Iterator[Finding]:
         old = enumerate(split_lines(change.before or ""), start=1)
         new = enumerate(split_lines(change.after or ""), start=1)
         lost |= dict(only_in(old, new, lambda line: line[1].rstrip("\r\n")))
-        shared = _bots_lines(change) - {statement.line for statement in gone}
+        shared = _bots_lines(change, bots_keys(facts.layout, change)) - {
+            statement.line for statement in gone
+        }
         for number, text in sorted(lost.items()):
             if number not in shared and text.strip() not in ("", made):
                 message = f"A person's text is changed or gone: {excerpt(text)}. Restore it."
@@ -62,7 +64,7 @@ def _settings(page: Page, path: str) -> Iterator[tuple[Hashable, Written]]:
                 yield (statement.raw, section, statement.lead_in, above, below), statement
 
 
-def _bots_lines(change: PageChange) -> set[int]:
+def _bots_lines(change: PageChange, own_keys: set[str]) -> set[int]:
     """The lines that work on the bot's own statements, footnotes and keys may touch."""
     page = change.old
     labels = {label for statement in page.by_label.values() for label in statement.labels}
@@ -71,4 +73,4 @@ def _bots_lines(change: PageChange) -> set[int]:
     lines = {number for span in ranges for number in range(span.start + 1, span.end + 1)}
     lines -= {x.lines.start + 1 for part in (page.headings, page.pointers) for x in part}
     keys = enumerate(split_lines(page.frontmatter.raw), start=1)
-    return lines | {number for number, line in keys if line.partition(":")[0] in BOTS_KEYS}
+    return lines | {number for number, line in keys if line.partition(":")[0] in own_keys}

@@ -113,8 +113,8 @@ class PrivateNames:
         layout = self._wikis[0].layout
         self._sources = sources.documents
         self._files = Resolver(layout, paths)
-        roots = (layout.raw, layout.wiki, *map(posixpath.basename, layout.folders.values()))
-        self._roots = {*map(path_key, roots), ".."}
+        roots = (*layout.raws, layout.wiki, *layout.folders.values())
+        self._roots = {*(path_key(posixpath.basename(root)) for root in roots if root), ".."}
 
     def references(self, path: str, before: str, after: str) -> Iterator[Finding]:
         lines = [list(enumerate(split_lines(text), 1)) for text in (before, after)]

@@ -54,7 +54,12 @@ _EVERY_KIND: Table = {
     "validation": validation.CHECKS,
     "policy": (judgement.policy_allows_merging,),
 }
-_IN_THE_WIKI = (files.only_wiki_markdown_changes, files.files_are_plain, files.names_are_distinct)
+_IN_THE_WIKI = (
+    files.only_wiki_markdown_changes,
+    files.files_are_plain,
+    files.names_are_distinct,
+    bookkeeping.other_books_are_derived,
+)
 _ON_STATEMENTS = ("citations", "conflicts", "review", "support", "coverage")
 
 _INGEST: Table = {
@@ -69,6 +74,7 @@ _INGEST: Table = {
     ),
     "schema": (
         keys.frontmatter_is_valid,
+        keys.derived_keys_are_true,
         keys.new_names_are_reviewed,
         keys.new_names_are_the_pages_own,
         keys.source_keys_are_true,

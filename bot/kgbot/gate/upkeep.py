@@ -13,6 +13,7 @@ from kgbot.wiki.links import targets_in
 from kgbot.wiki.markup import INLINE, markdown_words
 from kgbot.wiki.names import name_key
 from kgbot.wiki.page import STALE_MARK, Page
+from kgbot.wiki.page_keys import updated_keys
 from kgbot.wiki.parse import split_lines
 from kgbot.wiki.terms import Phrases, affirmed
 
@@ -64,7 +65,7 @@ def only_tags_and_dates_change(facts: Facts, policy: Policy) -> Iterator[Finding
     for change in facts.pages:
         old, new = change.old.frontmatter, change.new.frontmatter
         keys = {key for key in {*old.keys, *new.keys} if old.keys.get(key) != new.keys.get(key)}
-        for key in sorted(keys - {"tags", "last_updated"}):
+        for key in sorted(keys - {"tags", *updated_keys(facts.layout)}):
             yield Finding(change.path, f"The key {excerpt(key)} is not an upkeep's to change.", 1)
         if old.problem and old.raw != new.raw:
             yield Finding(change.path, f"The page {old.problem}. Mend that yourself.", 1)

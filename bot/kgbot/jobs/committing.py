@@ -9,6 +9,7 @@ from kgbot.gate.facts import Account
 from kgbot.gate.policy import Policy
 from kgbot.gate.verdict import Verdict
 from kgbot.jobs import clock
+from kgbot.jobs.books import with_books
 from kgbot.jobs.crew import Crew
 from kgbot.jobs.facts import facts_between
 from kgbot.jobs.gating import gate_decision
@@ -23,7 +24,7 @@ def commit_on(
 ) -> str:
     """Keeps the pull request's commit when a new one would have the same base and files."""
     commits = crew.workspace.commits
-    tree = commits.visible(base)
+    tree, files = commits.visible(base), with_books(commits, base, files)
     head = commits.clone.commit(
         base,
         {

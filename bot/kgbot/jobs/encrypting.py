@@ -8,7 +8,7 @@ from kgbot.config.home import Home
 from kgbot.store import gitcrypt
 from kgbot.store.checkout_keys import CheckoutKeys
 from kgbot.store.git import Git
-from kgbot.wiki.layout import GENOME
+from kgbot.wiki.layout import Layout
 
 ATTRIBUTES = ".gitattributes"
 RULE = "**/private/** filter=git-crypt diff=git-crypt -text"
@@ -19,14 +19,16 @@ _KEEP = "Sources in this folder are encrypted. Their file names are not.\n"
 """git-crypt's filter breaks merges over an empty file."""
 
 
-def set_up(git: Git, home: Home, frontmatter: Callable[[str, str], str]) -> dict[str, str]:
+def set_up(
+    git: Git, home: Home, layout: Layout, frontmatter: Callable[[str, str], str]
+) -> dict[str, str]:
     """Makes a key unless there is one, and gives the files that are still to be written."""
     keys = CheckoutKeys(git)
     if not keys.file.exists():
         keys.unsaved_mark.touch()
         gitcrypt.in_checkout(git.directory, "init")
-    inner, attributes = GENOME.for_private(), git.directory / ATTRIBUTES
-    files = {f"{GENOME.raw}/private/.gitkeep": _KEEP} | {
+    inner, attributes = layout.for_private(), git.directory / ATTRIBUTES
+    files = {f"{layout.raw}/private/.gitkeep": _KEEP} | {
         path: Template.load(home, f"templates/genome/{name}").render(frontmatter=frontmatter)
         for path, name in ((inner.index, "index.md"), (inner.log, "log.md"))
     }

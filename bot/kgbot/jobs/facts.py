@@ -10,6 +10,7 @@ from kgbot.evidence.wording import check_wording, run_ons
 from kgbot.gate.decision import Finding
 from kgbot.gate.facts import Account, Facts, FileChange, Validation
 from kgbot.gate.verdict import Verdict
+from kgbot.jobs.books import digests_for
 from kgbot.jobs.genome import settings_at
 from kgbot.jobs.library import Library
 from kgbot.jobs.renames import moves_to_follow
@@ -70,6 +71,7 @@ def facts_between(
         account=account,
         run_ons=run_ons(pages, sources),
         others=others,
+        digests=digests_for(commits, base, pages),
         notes=library.readable(head, (p for p in others if is_captured(commits.layout, p))),
         private_paths=commits.private_paths(base),
         moves=moves_to_follow(commits, base) if any(map(is_repointed, pages)) else {},

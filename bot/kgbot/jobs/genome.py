@@ -1,6 +1,7 @@
 """A genome opened: its repository, its forge, its base branch and its settings."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from kgbot.config.home import Home
@@ -15,11 +16,13 @@ from kgbot.jobs.locating import SETTINGS_FILE, locate
 from kgbot.reports.logs import withhold_details
 from kgbot.store.git import Git, GitError
 from kgbot.store.keyring import Keyring
+from kgbot.store.objects import Clone
 from kgbot.store.remote import Remote
 from kgbot.store.repository import Repository
-from kgbot.store.snapshots import decode
+from kgbot.store.snapshots import MAX_PAGE_BYTES, decode
+from kgbot.wiki.detection import detect_layout
 from kgbot.wiki.frontmatter import read_frontmatter
-from kgbot.wiki.layout import GENOME, Layout
+from kgbot.wiki.layout import Layout
 from kgbot.wiki.markup import visible
 from kgbot.wiki.sensitivity import Sensitivity
 
@@ -76,10 +79,11 @@ def open_genome(
     private = where.is_private or is_marked_private(git, base, folder)
     if private:
         withhold_details()
-    index = read_frontmatter(decode(_committed(git, _revision(base), GENOME.index)))
+    layout = layout_at(git, _revision(base), settings)
+    index = read_frontmatter(decode(_committed(git, _revision(base), layout.index)))
     name = visible(settings.name or index.text("domain") or called.removesuffix(".git"))
     sensitivity = Sensitivity.CONFIDENTIAL if private else Sensitivity.ORDINARY
-    known = name, repository, base, GENOME, registered, settings, sensitivity, host, folder
+    known = name, repository, base, layout, registered, settings, sensitivity, host, folder
     return Genome(*known, label=where.label)
 
 
@@ -132,6 +136,20 @@ def settings_at(git: Git, commit: str) -> GenomeFile:
     file = SETTINGS_FILE if git.bare else git.directory / SETTINGS_FILE
     name = f"{file}, as committed on {commit.removeprefix('refs/heads/')}"
     return checked(GenomeFile, read_toml(_committed(git, commit, SETTINGS_FILE), name), name)
+
+
+def layout_at(git: Git, commit: str, settings: GenomeFile | None = None) -> Layout:
+    """Of a base, and never of a head, which could otherwise choose the rules that judge it."""
+    reader = Clone(git)
+    files = {path: blob for path, blob in reader.tree(commit).items() if blob.is_file}
+
+    def read(paths: Iterable[str]) -> dict[str, str]:
+        blobs = {path: files[path] for path in paths if path in files}
+        data = reader.read(blob.id for blob in blobs.values() if blob.size <= MAX_PAGE_BYTES)
+        return {path: decode(data[blob.id]) for path, blob in blobs.items() if blob.id in data}
+
+    table = (settings or settings_at(git, commit)).layout.model_dump(exclude_none=True)
+    return detect_layout(files, read, table)
 
 
 def _committed(git: Git, commit: str, path: str) -> bytes:

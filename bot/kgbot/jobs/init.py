@@ -66,7 +66,7 @@ def init(
     git.run("init", "--quiet")
     git.run("symbolic-ref", "HEAD", "refs/heads/main")
     if encrypt:
-        files |= encrypting.set_up(git, home, frontmatter_for(name, private=True))
+        files |= encrypting.set_up(git, home, GENOME, frontmatter_for(name, private=True))
     write_files(path, files)
     commit_files(git, list(files), "Start the genome")
     return name, encrypting.install_hook(git) if encrypt else ""

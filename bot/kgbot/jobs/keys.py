@@ -21,7 +21,6 @@ from kgbot.store.checkout_keys import ORIGIN, CheckoutKeys, write_key
 from kgbot.store.keyring import Keyring
 from kgbot.store.objects import Blob, Clone
 from kgbot.wiki.ciphertext import is_ciphertext
-from kgbot.wiki.layout import GENOME
 from kgbot.wiki.sensitivity import is_private
 
 
@@ -47,7 +46,7 @@ def status(name: str, config: Config, home: Home) -> KeyStatus:
     is_unlocked = bool(keys and keys.file.exists())
     with scratch_clone(genome.git, home) as clone:
         tip = base_commit(genome)
-        encrypted = is_encrypted(clone, tip, GENOME)
+        encrypted = is_encrypted(clone, tip, genome.layout)
         sealed = [_is_sealed(clone, blob) for blob in _private_files(clone, tip).values()]
         if encrypted and (is_unlocked or where.registered.key):
             try:
@@ -86,11 +85,12 @@ def _unopened(stragglers: Mapping[str, bytes | None]) -> Iterator[str]:
 def encrypt(checkout: Checkout, config: Config, home: Home) -> tuple[int, str]:
     """Gives how many files had been committed unencrypted, and what is left to do for the hook."""
     git = checkout.git
+    genome = open_genome(str(git.directory), config, home, at="HEAD")
     with scratch_clone(git, home) as clone:
         files = _private_files(clone, checkout.head)
         plain = [path for path, blob in files.items() if not _is_sealed(clone, blob)]
         has_key = (
-            is_encrypted(clone, checkout.head, GENOME)
+            is_encrypted(clone, checkout.head, genome.layout)
             or any(blob.size and path not in plain for path, blob in files.items())
             or encrypted_files(clone, checkout.head)
             or (git.directory / FOR_GPG).exists()
@@ -99,8 +99,7 @@ def encrypt(checkout: Checkout, config: Config, home: Home) -> tuple[int, str]:
         checkout.keys.required()
     if set(uncommitted(git)) & {encrypting.ATTRIBUTES} or not checkout.keys.file.exists():
         checkout.require_clean()
-    name = open_genome(str(git.directory), config, home, at="HEAD").name
-    made = encrypting.set_up(git, home, frontmatter_for(name, private=True))
+    made = encrypting.set_up(git, home, genome.layout, frontmatter_for(genome.name, private=True))
     write_files(git.directory, made)
     covered = encrypting.covered(git, plain)
     commit_files(git, [*made, *covered], "Encrypt the private directories")

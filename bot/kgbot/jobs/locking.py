@@ -9,6 +9,7 @@ from kgbot.errors import KgbotError, UsageError
 from kgbot.forges.checkouts import uncommitted
 from kgbot.jobs import encrypting
 from kgbot.jobs.checkout import Checkout, encrypted_files
+from kgbot.jobs.genome import layout_at
 from kgbot.jobs.init import commit_files
 from kgbot.jobs.private_context import find_key, require_encrypted
 from kgbot.jobs.scratch import scratch_clone
@@ -16,7 +17,6 @@ from kgbot.store import gitcrypt
 from kgbot.store.key_sources import FORMS, fetch_key
 from kgbot.store.keyring import Keyring
 from kgbot.store.objects import Clone
-from kgbot.wiki.layout import GENOME
 from kgbot.wiki.sensitivity import is_private
 
 UNOPENED = (
@@ -41,7 +41,7 @@ def unlock(checkout: Checkout, source: str | None, home: Home) -> tuple[int, str
             "key was rotated."
         )
     with scratch_clone(git, home) as clone:
-        require_encrypted(clone, checkout.head, GENOME, git.directory.name)
+        require_encrypted(clone, checkout.head, layout_at(git, checkout.head), git.directory.name)
         keyring = Keyring.fitting(key, origin, clone, checkout.head)
         stale = keyring.stragglers(encrypted_files(clone, checkout.head))
         if unopened := sum(plain is None for plain in stale.values()):

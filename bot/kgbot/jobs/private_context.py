@@ -48,13 +48,15 @@ def is_encrypted(clone: Clone, commit: str, layout: Layout) -> bool:
     paths = {inner.index, inner.log, *(f"{folder}/page.md" for folder in folders)}
     filters = clone.filters(commit, paths)
     if any(name.startswith(f"{gitcrypt.FILTER}-") for name in filters.values()):
-        raise UsageError("wiki/private/ uses a named git-crypt key. kgbot needs the default one.")
+        raise UsageError(
+            f"{layout.private_folder}/ uses a named git-crypt key. kgbot needs the default one."
+        )
     return all(filters.get(path) == gitcrypt.FILTER for path in paths)
 
 
 def require_encrypted(clone: Clone, commit: str, layout: Layout, name: str) -> None:
     if not is_encrypted(clone, commit, layout):
         raise UsageError(
-            f"The .gitattributes of {name} does not encrypt all of wiki/private/. Set that up "
-            "with `kgbot keys init`, and push it."
+            f"The .gitattributes of {name} does not encrypt all of {layout.private_folder}/. Set "
+            "that up with `kgbot keys init`, and push it."
         )

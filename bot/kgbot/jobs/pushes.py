@@ -97,7 +97,9 @@ class RunQueue:
             git, tip = workspace.commits.clone.git, workspace.forge.tip()
 
             def sources(commit: str) -> str | None:
-                return git.answer("rev-parse", "-q", "--verify", f"{commit}:{genome.layout.raw}")
+                trees = (f"{commit}:{raw}" for raw in genome.layout.raws)
+                found = (git.answer("rev-parse", "-q", "--verify", tree) for tree in trees)
+                return " ".join(filter(None, found)) or None
 
             ours = [push for push in pushes if push.branch == genome.base]
             now = sources(tip)

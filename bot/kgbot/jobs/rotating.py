@@ -12,7 +12,7 @@ from kgbot.config.home import Home
 from kgbot.errors import KgbotError, UsageError
 from kgbot.jobs import clock
 from kgbot.jobs.checkout import FOR_GPG, ROTATED_ELSEWHERE, Checkout
-from kgbot.jobs.genome import BRANCH_PREFIX
+from kgbot.jobs.genome import BRANCH_PREFIX, layout_at
 from kgbot.jobs.private_context import require_encrypted
 from kgbot.jobs.scratch import scratch_clone
 from kgbot.store.checkout_keys import ORIGIN, read_key, write_key
@@ -22,7 +22,6 @@ from kgbot.store.keyring import RETIRED, Keyring, WrongKey
 from kgbot.store.objects import Clone
 from kgbot.store.repository import Repository
 from kgbot.wiki.ciphertext import has_header
-from kgbot.wiki.layout import GENOME
 from kgbot.wiki.sensitivity import is_private
 
 _PENDING = "refs/kgbot-rotation/next"
@@ -65,7 +64,7 @@ def _prepare(checkout: Checkout, home: Home) -> str:
     _require_latest(checkout)
     checkout.require_clean()
     with scratch_clone(git, home) as clone:
-        require_encrypted(clone, head, GENOME, git.directory.name)
+        require_encrypted(clone, head, layout_at(git, head), git.directory.name)
         _require_nothing_aside(git, clone, head)
         keyring, new = Keyring.fitting(old, ORIGIN, clone, head), Key.generate()
         tree = {path: blob for path, blob in clone.tree(head).items() if blob.mode[:3] == "100"}

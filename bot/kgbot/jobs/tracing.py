@@ -33,7 +33,7 @@ def is_shown(wiki: Snapshot, path: str) -> bool:
 
 def lists_private(wiki: Snapshot, path: str, line: str) -> bool:
     """The index and the log go on summing a page up after a person has marked it private."""
-    if path not in (wiki.layout.index, wiki.layout.log):
+    if path not in wiki.layout.books:
         return False
     linked = filter(None, (wiki.resolver.resolve(target, path) for target in targets_in(line)))
     return not all(is_shown(wiki, page) for page in linked)

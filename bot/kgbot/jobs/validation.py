@@ -64,7 +64,7 @@ def _overlaid(
 
     def is_content(path: str) -> bool:
         is_note = path.startswith(f"{layout.raw}/captured/") and path.endswith((".md", ".txt"))
-        is_wiki = layout.is_page(path) or path in (layout.index, layout.log)
+        is_wiki = layout.is_page(path) or path in layout.books
         return path != script and (is_wiki or (is_note and layout.is_source(path)))
 
     files = {path: blob for path, blob in old.items() if not is_content(path)}

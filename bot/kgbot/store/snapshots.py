@@ -60,8 +60,7 @@ class Commits:
             path: blob
             for path, blob in tree.items()
             if blob.is_file
-            if path in (layout.index, layout.log)
-            or (layout.is_page(path) and blob.size <= MAX_PAGE_BYTES)
+            if path in layout.books or (layout.is_page(path) and blob.size <= MAX_PAGE_BYTES)
         }
         return Snapshot(layout, frozenset(tree), self._read(wanted), self.sensitivity)
 

@@ -46,7 +46,7 @@ def file(visit: Visit) -> Response:
         path = visit.request.path_params.get("path", wiki.layout.index)
         if not is_shown(wiki, path):
             raise Missing(_NO_FILE)
-        if path in wiki.texts:
+        if path in wiki.texts and path != wiki.layout.manifest:
             return _page(visit, wiki, path)
         if kind := IMAGES.get(path.rpartition(".")[2].lower()):
             blob = workspace.commits.visible(workspace.forge.tip())[path]

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from kgbot.wiki.diff import PageChange
 from kgbot.wiki.page import Heading, Page, Pointer
+from kgbot.wiki.page_keys import UPDATED
 
 Mark = tuple[str, ...]
 """A heading, a listed link, or one value of a frontmatter key."""
@@ -43,7 +44,7 @@ def _marks(page: Page) -> set[Mark]:
     values = (
         ("key", str(key), str(value))
         for key, held in keys.keys.items()
-        if key != "last_updated"
+        if key not in UPDATED
         for value in (["", *held] if isinstance(held, list) else [held])
     )
     parts: tuple[Heading | Pointer, ...] = (*page.headings, *page.pointers)

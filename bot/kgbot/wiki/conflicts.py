@@ -2,12 +2,13 @@
 
 import hashlib
 import json
+import posixpath
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from kgbot.wiki.changes import Contested, Side
 from kgbot.wiki.diff import changed_pages
-from kgbot.wiki.frontmatter import Value, write_frontmatter
+from kgbot.wiki.frontmatter import write_frontmatter
 from kgbot.wiki.index import updated_index
 from kgbot.wiki.layout import CONFLICT, Layout
 from kgbot.wiki.links import page_link
@@ -15,6 +16,7 @@ from kgbot.wiki.log import Deed, LogEntry, appended_log
 from kgbot.wiki.markup import escape, markdown_words
 from kgbot.wiki.names import slug
 from kgbot.wiki.page import FORMAT
+from kgbot.wiki.page_keys import first_keys
 from kgbot.wiki.snapshot import Snapshot
 from kgbot.wiki.source import Origin, Source
 from kgbot.wiki.typeset import Typesetter, labels_of
@@ -45,12 +47,12 @@ def point_id(source: str, point: Contested) -> str:
 
 def conflict_path(layout: Layout, concept: str, date: str, number: int) -> str:
     name = slug(concept) + (f"-{number}" if number > 1 else "")
-    return f"{layout.conflicts_folder}/conflict-{name}-{date}.md"
+    return posixpath.join(layout.conflicts_folder, f"conflict-{name}-{date}.md")
 
 
 def conflict_files(base: Snapshot, case: Case, domain: str, today: str) -> dict[str, str]:
     """The page, the index and the log. No other page changes."""
-    layout, page = base.layout, _page(base, case, domain)
+    layout, page = base.linking, _page(base, case, domain)
     changed = changed_pages(base, replace(base, texts={**base.texts, case.path: page}))
     deed = Deed(
         case.run_id,
@@ -58,6 +60,7 @@ def conflict_files(base: Snapshot, case: Case, domain: str, today: str) -> dict[
         [case.source.path, *filter(None, (point.path for point in case.points))],
         [case.path],
         "This source contradicts the wiki, so no page changes until a person chooses.",
+        created=1,
     )
     entry = LogEntry(today, slug(case.concept), "CONFLICT")
     return {
@@ -76,16 +79,9 @@ def recommendation(point: Contested) -> str:
 
 def _page(base: Snapshot, case: Case, domain: str) -> str:
     title = f"Conflict: {case.concept}"
-    keys: dict[str, Value] = {
-        "title": title,
-        "type": CONFLICT,
-        "domain": domain,
-        "tags": [CONFLICT],
-        "maturity": "draft",
-        "last_updated": case.date,
-        "private": base.layout.is_private,
-        "kgbot_format": FORMAT,
-    }
+    keys = first_keys(base.layout, case.path, CONFLICT, title, domain, case.date)
+    keys = {key: value for key, value in keys.items() if key != "aliases"}
+    keys |= {"tags": [CONFLICT], "kgbot_format": FORMAT}
     notes: dict[str, str] = {}
     blocks = [f"# {escape(title)}"]
     for number, point in enumerate(case.points, start=1):
@@ -105,7 +101,7 @@ def _point(
         entry = base.entries.get(point.path)
         facts = [f"- Confidence: {_confidence(point.existing)}"]
         if entry and not entry.private:
-            facts.insert(0, f"- Page: {page_link(base.layout, entry.path, entry.title, path)}")
+            facts.insert(0, f"- Page: {page_link(base.linking, entry.path, entry.title, path)}")
         yield "\n".join(facts)
     yield f"{level} B: the contradicting evidence"
     yield _claim(base.layout, path, point.new, notes)

@@ -1,27 +1,25 @@
 """The index, derived from the pages that changed. The gate derives it again in the same way."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from kgbot.wiki.diff import PageChange
-from kgbot.wiki.editing import append_to_section, delete_lines, find_section, splice
-from kgbot.wiki.frontmatter import set_key
+from kgbot.wiki.editing import append_to_section, delete_lines, splice
 from kgbot.wiki.layout import CONFLICT, Layout, PageType
 from kgbot.wiki.links import page_link, targets_in
-from kgbot.wiki.markup import INLINE, escape, markdown_words
+from kgbot.wiki.markup import INLINE, escape, markdown_words, words
 from kgbot.wiki.page import Lines, Page
+from kgbot.wiki.page_keys import dated
 from kgbot.wiki.parse import parse_page, split_lines
 from kgbot.wiki.snapshot import entry_of
+from kgbot.wiki.source import Form
 from kgbot.wiki.statement import MAX_CITATIONS, footnote_labels
+from kgbot.wiki.summary import lead_words
 
-MAX_SUMMARY = 260
-"""A longer lead gives no summary, because a cut sentence is no longer the one that was checked."""
+SEPARATORS = (": ", " — ", " – ", " - ", " : ")
 
-_TAKES_BACK = re.compile(
-    r"\b(?:myth|wrong|false|untrue|mistake\w*|misconception|not|never|no longer|but|however|"
-    r"in fact|actually)\b|n['’]t\b",
-    re.IGNORECASE,
-)
+_SUMMARY_COLUMN = re.compile(r"(?i)summary|description|about")
 
 
 def updated_index(
@@ -31,45 +29,80 @@ def updated_index(
     for change in changes:
         if change.after is None:
             continue
-        line = _line(layout, change.path, change.after)
         if change.before is None:
-            text = _insert(layout, text, change, line)
+            text = _insert(layout, text, change)
             continue
-        start = line.partition("|")[0] + "|"
-        for number, old in enumerate(split_lines(text)):
-            if old.startswith(start) and _is_bots(old.rstrip("\r\n"), change.old):
-                # The label may be a person's. What follows it is derived.
-                kept = old[: old.index("]]")] + line[line.index("]]") :]
-                text = splice(text, Lines(number, number + 1), [kept])
+        for number, link in _bots_entries(layout, text, change):
+            # The label may be a person's. What follows it is derived.
+            line = _entry(layout, link, change.new, _columns_at(text, number))
+            old = split_lines(text)[number].rstrip("\r\n")
+            if line[1:] != old[1:]:
+                text = splice(text, Lines(number, number + 1), [old[0] + line[1:]])
+            break
+    return text if text == index else dated(layout, text, date)
+
+
+def without_entries(layout: Layout, index: str, changes: Iterable[PageChange]) -> str:
+    """Without the bot's lines for the pages that are deleted."""
+    for change in (change for change in changes if change.after is None):
+        title = markdown_words(_link(layout, change.path, change.before or ""))
+        for number, link in _bots_entries(layout, index, change):
+            if markdown_words(link) == title:
+                index = delete_lines(index, Lines(number, number + 1))
                 break
-    return text if text == index else set_key(text, "last_updated", date)
+    return index
 
 
-def _line(layout: Layout, path: str, text: str) -> str:
-    page = parse_page(text)
-    line = f"- {page_link(layout, path, entry_of(path, text).title, layout.index)}{_status(page)}"
-    lead = page.lead
-    is_conflict = page.frontmatter.text("type") == CONFLICT
-    if lead is None or is_conflict or not lead.is_bots or len(lead.words) > MAX_SUMMARY:
-        return line
-    # Alone, the sentence would be without whatever the rest of its paragraph takes back.
-    if any(
-        _TAKES_BACK.search(s.words) for s in page.statements if s.lead_in and s.lines == lead.lines
-    ):
-        return line
-    return f"{line}: {escape(lead.words + _credited(lead.credit))}"
+def _link(layout: Layout, path: str, text: str) -> str:
+    return page_link(layout, path, entry_of(path, text).title, layout.index)
 
 
-def _is_bots(line: str, page: Page) -> bool:
+def _entry(layout: Layout, link: str, page: Page, columns: tuple[str, ...]) -> str:
+    """An item, or a row if there are columns."""
+    head, summary = link + _status(page), escape(lead_words(page))
+    if not columns:
+        return f"- {head}{layout.index_separator}{summary}" if summary else f"- {head}"
+    summary = summary if columns[1:] and _SUMMARY_COLUMN.search(columns[1]) else ""
+    cells = [head, summary, *[""] * len(columns)][: len(columns)]
+    return "|" + "".join(" " + cell.replace("|", "\\|") + " |" for cell in cells)
+
+
+def _columns_at(index: str, number: int) -> tuple[str, ...]:
+    if not split_lines(index)[number].startswith("|"):
+        return ()
+    return next((s.columns for s in parse_page(index).statements if s.lines.start == number), ())
+
+
+def _bots_entries(layout: Layout, index: str, change: PageChange) -> Iterator[tuple[int, str]]:
+    """The lines that kgbot wrote for a page, and their links."""
+    # Its name may have come to be shared since, or ceased to be.
+    forms = layout, replace(layout, shared_names=None), replace(layout, shared_names=frozenset())
+    targets = {next(targets_in(_link(form, change.path, ""))) for form in forms}
+    for number, line in enumerate(split_lines(index)):
+        item = _as_item(line.rstrip("\r\n"))
+        link = INLINE.match(item, len("- ")) if item.startswith("- [") else None
+        if link and next(targets_in(link[0]), None) in targets:
+            rest = item[link.end() :].removeprefix(_status(change.old))
+            is_labelled = "|" in link[0] or change.old.frontmatter.text("kgbot_format")
+            if is_labelled and _is_bots(rest, change.old):
+                yield number, link[0]
+
+
+def _as_item(line: str) -> str:
+    if not line.startswith("| ["):
+        return re.sub(r"^\* ", "- ", line)
+    cells = (cell.strip().replace("\\|", "|") for cell in re.split(r"(?<!\\)\|", line))
+    return "- " + ": ".join(filter(None, cells))
+
+
+def _is_bots(rest: str, page: Page) -> bool:
     """True if nothing follows the link, or a summary that the label of a footnote was made for.
 
     That still holds when a person has corrected or cut the lead, which so does not live on here.
     """
-    link = INLINE.match(line, len("- "))
-    rest = line[link.end() :].removeprefix(_status(page)) if link and "]]" in link[0] else None
     if not rest or any(targets_in(rest)) or "](" in rest:
         return rest == ""
-    text = markdown_words(rest.removeprefix(": "))
+    text = markdown_words(rest.removeprefix(next(filter(rest.startswith, SEPARATORS), "")))
     readings = [
         (text, ""),
         *((text[: m.start()], text[m.end() :]) for m in re.finditer(" — ", text)),
@@ -89,38 +122,40 @@ def _status(page: Page) -> str:
     return escape(f" ({status})") if status else ""
 
 
-def _credited(credit: str) -> str:
-    return f" — {credit}" if credit else ""
+def _section(layout: Layout, change: PageChange) -> str:
+    entry = change.entry
+    if entry.type == CONFLICT:
+        return layout.conflicts_section
+    implied = PageType.SOURCE if entry.source_path else layout.kind_at(change.path)
+    kind = PageType(entry.type) if entry.type in set(PageType) else implied
+    return layout.index_sections[kind or PageType.CONCEPT]
 
 
-def _insert(layout: Layout, text: str, change: PageChange, line: str) -> str:
-    kind = PageType(change.entry.type) if change.entry.type in set(PageType) else PageType.CONCEPT
-    is_conflict = change.entry.type == CONFLICT
-    section = [layout.conflicts_section if is_conflict else layout.index_sections[kind]]
-    index, lines = parse_page(text), split_lines(text)
-    heading = find_section(index, section)
+def _insert(layout: Layout, text: str, change: PageChange) -> str:
+    name, index, lines = _section(layout, change), parse_page(text), split_lines(text)
+    named = (
+        h for h in index.headings if h.section and h.words.casefold() == words(name).casefold()
+    )
+    heading = min(named, key=lambda heading: len(heading.section), default=None)
     start = heading.lines.end if heading else len(lines)
     end = next((h.lines.start for h in index.headings if h.lines.start >= start), len(lines))
+    link = _link(layout, change.path, change.after or "")
+    rows = [s for s in index.statements if s.form is Form.ROW and start <= s.lines.start < end]
+    if rows and lines[rows[-1].lines.start].startswith("| ["):
+        at = rows[-1].lines.end
+        return splice(text, Lines(at, at), [_entry(layout, link, change.new, rows[-1].columns)])
+    line = _entry(layout, link, change.new, ())
     items = [x.lines for part in (index.pointers, index.statements) for x in part]
     starts = {item.start for item in items if start <= item.start < end}
-    entries = sorted(n for n in starts if lines[n].startswith("- [") and any(targets_in(lines[n])))
+    entries = sorted(
+        n for n in starts if lines[n].startswith(("- [", "* [")) and any(targets_in(lines[n]))
+    )
     if not entries:
-        return append_to_section(text, section, [line])
+        return append_to_section(text, heading.section if heading else [name], [line])
     title = markdown_words(line).casefold()
     at = next((n for n in entries if markdown_words(lines[n]).casefold() > title), None)
     if at is None:
         at = entries[-1] + 1
-        while at < end and lines[at].strip():
+        while at < end and lines[at].strip() and not re.match(r"<!--|---|```", lines[at]):
             at += 1
-    return splice(text, Lines(at, at), [line])
-
-
-def without_entries(layout: Layout, index: str, changes: Iterable[PageChange]) -> str:
-    """Without the bot's lines for the pages that are deleted."""
-    for change in (change for change in changes if change.after is None):
-        start = _line(layout, change.path, change.before or "").partition("]]")[0] + "]]"
-        for number, line in enumerate(split_lines(index)):
-            if line.startswith(start) and _is_bots(line.rstrip("\r\n"), change.old):
-                index = delete_lines(index, Lines(number, number + 1))
-                break
-    return index
+    return splice(text, Lines(at, at), [lines[entries[0]][0] + line[1:]])

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from urllib.parse import quote, unquote
 
-from kgbot.wiki.layout import Layout
+from kgbot.wiki.layout import Layout, LinkStyle, relative
 from kgbot.wiki.markup import INLINE, escape, markdown_words, visible
 
 _BREAKS_TARGET = re.compile(r"[\[\]|#^<>`\\$*]|%%|\s\s|\s$")
@@ -30,20 +30,36 @@ def label_for(title: str) -> str:
 
 
 def page_link(layout: Layout, path: str, label: str, on_page: str) -> str:
-    if not _fits_wikilink(path):
-        return _markdown_link(path, label_for(label), on_page)
-    return f"[[{layout.link_target(path)}|{label_for(label)}]]"
+    style = layout.index_links if on_page == layout.index else layout.links
+    if style is LinkStyle.MARKDOWN:
+        return markdown_link(path, label_for(label), on_page)
+    if not fits_wikilink(path):
+        return link_from_the_top(path, label_for(label), on_page)
+    name, shared = posixpath.basename(path), layout.shared_names
+    if style is LinkStyle.BARE and shared is not None and path_key(name) not in shared:
+        target = name.removesuffix(".md")
+    elif style is LinkStyle.PATH:
+        target = layout.link_target(path)
+    else:
+        target = relative(path, layout.root).removesuffix(".md")
+    is_plain = style is LinkStyle.BARE and target == label
+    return f"[[{target}]]" if is_plain else f"[[{target}|{label_for(label)}]]"
 
 
 def source_link(path: str, on_page: str) -> str:
-    return f"[[{path}]]" if _fits_wikilink(path) else _markdown_link(path, path, on_page)
+    return f"[[{path}]]" if fits_wikilink(path) else link_from_the_top(path, path, on_page)
 
 
-def _fits_wikilink(path: str) -> bool:
+def fits_wikilink(path: str) -> bool:
     return not _BREAKS_TARGET.search(path) and visible(path) == path
 
 
-def _markdown_link(path: str, label: str, on_page: str) -> str:
+def markdown_link(path: str, label: str, on_page: str) -> str:
+    way = posixpath.relpath(f"/{path}", posixpath.dirname(f"/{on_page}"))
+    return f"[{escape(visible(label))}]({quote(way)})"
+
+
+def link_from_the_top(path: str, label: str, on_page: str) -> str:
     return f"[{escape(visible(label))}]({'../' * on_page.count('/')}{quote(path)})"
 
 
@@ -82,8 +98,11 @@ class Resolver:
             self._by_name[path_key(posixpath.basename(path))].append(path)
 
     def resolve(self, target: str, on_page: str) -> str | None:
-        names = (target, f"{target}.md")
-        for folder in (self._layout.wiki, "", posixpath.dirname(on_page)):
+        names, layout, here = (target, f"{target}.md"), self._layout, posixpath.dirname(on_page)
+        if target in self._paths and layout.is_source(target):  # No page stands in for evidence.
+            return target
+        first = [here] if LinkStyle.MARKDOWN in (layout.links, layout.index_links) else []
+        for folder in dict.fromkeys((*first, layout.wiki, layout.root, "", here)):
             for name in names:
                 path = posixpath.normpath(posixpath.join(folder, name.lstrip("/")))
                 if path in self._paths:

@@ -35,6 +35,11 @@ def slug(name: str) -> str:
     return f"{text}-page" if text in INSTRUCTION_STEMS else text
 
 
+def bare_name(name: str) -> str:
+    """What a folder or heading is called, without its number: `raw` for `10-Raw` and `_raw`."""
+    return "-".join(re.findall(r"[^\W\d_]+", name.casefold()))
+
+
 def opaque_name(salt: str, name: str) -> str:
     """For a private page, since git-crypt hides no file name. Without the salt, no guess fits."""
     return "p" + hashlib.sha256(f"{salt}{name}".encode(errors="replace")).hexdigest()[:12]

@@ -1,7 +1,7 @@
 """Plays a change set on a wiki. The same change set, wiki and date always give the same text."""
 
 import posixpath
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from kgbot.wiki import editing
@@ -11,18 +11,20 @@ from kgbot.wiki.frontmatter import Value, read_frontmatter, set_key, write_front
 from kgbot.wiki.history import is_history
 from kgbot.wiki.index import updated_index
 from kgbot.wiki.layout import PageType
-from kgbot.wiki.links import page_link, path_key
+from kgbot.wiki.links import page_link, targets_in
 from kgbot.wiki.log import Deed, LogEntry, appended_log
 from kgbot.wiki.markup import escape, markdown_words
-from kgbot.wiki.names import file_stem, name_key, opaque_name, short_hash, slug
+from kgbot.wiki.names import file_stem, name_key, opaque_name, slug
 from kgbot.wiki.page import FORMAT, Lines, Written
+from kgbot.wiki.page_keys import dated, first_keys, with_derived_keys
+from kgbot.wiki.page_paths import free_path
 from kgbot.wiki.parse import parse_page, split_lines
 from kgbot.wiki.provenance import credit_line, source_keys, source_line
 from kgbot.wiki.repeats import not_yet_said
 from kgbot.wiki.snapshot import Snapshot, entry_of
 from kgbot.wiki.source import Form
 from kgbot.wiki.statement import Statement
-from kgbot.wiki.typeset import HEADER_LINES, Typesetter, labels_of, marks
+from kgbot.wiki.typeset import HEADER_LINES, Typesetter, footnote_line, labels_of, marks
 
 
 @dataclass(frozen=True)
@@ -38,7 +40,7 @@ class Rendering:
 def render(base: Snapshot, changes: ChangeSet, domain: str, date: str) -> Rendering:
     pages = _Pages(base, changes, domain, date)
     pages.play()
-    layout = base.layout
+    layout = base.linking
     changed = changed_pages(base, replace(base, texts={**base.texts, **pages.texts}))
     files = {change.path: pages.texts[change.path] for change in changed}
     subject = slug(posixpath.basename(pages.own).removesuffix(".md"))
@@ -46,7 +48,8 @@ def render(base: Snapshot, changes: ChangeSet, domain: str, date: str) -> Render
     index = updated_index(layout, base.texts.get(layout.index), changed, date)
     reasoning = f"Added {counts[0]} and removed {counts[1]} statements from this source."
     read = [changes.provenance.source.path]
-    deed = Deed(changes.run_id, changes.writer, read, list(files), reasoning)
+    created = sum(change.before is None for change in changed)
+    deed = Deed(changes.run_id, changes.writer, read, list(files), reasoning, created)
     files[layout.log] = appended_log(
         layout, base.texts.get(layout.log), LogEntry(date, subject), deed
     )
@@ -58,8 +61,7 @@ def render(base: Snapshot, changes: ChangeSet, domain: str, date: str) -> Render
 class _Pages:
     def __init__(self, base: Snapshot, changes: ChangeSet, domain: str, date: str) -> None:
         self._base, self._changes, self._domain, self._date = base, changes, domain, date
-        self._layout = base.layout
-        self._taken = {path_key(path) for path in base.paths}
+        self._layout = base.linking
         self._names: dict[str, str] = {}
         self._placed: dict[str, dict[tuple[str, ...], Statement]] = {}
         """By page and labels. Their footnotes come last, so that they are not parsed each time."""
@@ -100,7 +102,7 @@ class _Pages:
         for path, placed in self._placed.items():
             defined = {note.label for note in parse_page(self.texts[path]).footnotes}
             notes = [
-                citation.footnote(label, path)
+                footnote_line(self._layout, citation, label, path)
                 for labels, statement in placed.items()
                 for label, citation in zip(labels, statement.citations, strict=True)
                 if label not in defined
@@ -109,7 +111,8 @@ class _Pages:
                 self.texts[path] = editing.append_footnotes(self.texts[path], notes)
         for path, text in self.texts.items():
             if text != self._base.texts.get(path):
-                self.texts[path] = set_key(text, "last_updated", self._date)
+                text = with_derived_keys(self._layout, self._base.texts.get(path), text)
+                self.texts[path] = dated(self._layout, text, self._date)
 
     def _text(self, path: str) -> str:
         return self.texts[path] if path in self.texts else self._base.texts.get(path, "")
@@ -119,7 +122,8 @@ class _Pages:
         keys = source_keys(provenance)
         entry = self._base.source_pages.get(provenance.source.path)
         if entry is None:
-            name = file_stem(provenance.source.path)
+            is_titled = self._layout.titled_files
+            name = provenance.title if is_titled else file_stem(provenance.source.path)
             topic = Topic(provenance.title, PageType.SOURCE)
             path = self._start(topic, name, provenance.source.path, keys)
             line = source_line(read_frontmatter(self.texts[path]), path)
@@ -137,24 +141,12 @@ class _Pages:
         if self._layout.is_private:
             own = self._changes.provenance.source.id if topic.type is PageType.SOURCE else ""
             name, salt = own or opaque_name(self._changes.salt, name), self._changes.salt
-        stem = f"{self._layout.folders[topic.type]}/{slug(name)}"
-        while path_key(f"{stem}.md") in self._taken:
-            stem += f"-{short_hash(salt)}"
-        path = f"{stem}.md"
-        self._taken.add(path_key(path))
-        keys: dict[str, Value] = {
-            "title": topic.title,
-            "type": topic.type.value,
-            "domain": self._domain,
-            "aliases": [],
-            "tags": [],
-            "maturity": "draft",
-            "last_updated": self._date,
-            "private": self._layout.is_private,
-            **more,
-            "kgbot_format": FORMAT,
-        }
-        self.texts[path] = f"{write_frontmatter(keys)}\n# {escape(topic.title)}\n"
+        path = free_path(self._layout, topic.type, name, salt, [*self._base.paths, *self.texts])
+        keys = first_keys(
+            self._layout, path, topic.type.value, topic.title, self._domain, self._date
+        )
+        block = write_frontmatter({**keys, **more, "kgbot_format": FORMAT})
+        self.texts[path] = f"{block}\n# {escape(topic.title)}\n"
         return path
 
     def _find(self, names: Sequence[str]) -> str | None:
@@ -187,9 +179,15 @@ class _Pages:
 
     def _typesetter(self, path: str) -> Typesetter:
         targets = {link.target for link in parse_page(self._text(path)).links}
-        topics = self._linkable.items()
-        unlinked = {n: to for n, to in topics if self._layout.link_target(to) not in targets}
+        linked = self._linked(path, targets, self._linkable.values())
+        unlinked = {name: to for name, to in self._linkable.items() if to not in linked}
         return Typesetter(self._layout, path, unlinked)
+
+    def _linked(self, path: str, targets: Collection[str], pages: Iterable[str]) -> set[str]:
+        """Those of the pages, new ones included, that any of the links leads to."""
+        found = {self._base.resolver.resolve(target, path) for target in targets}
+        ours = {to: targets_in(page_link(self._layout, to, "page", path)) for to in pages}
+        return {to for to, own in ours.items() if to in found or next(own) in targets}
 
     def _add(self, number: int, path: str, edit: Add, credit: str = "") -> None:
         if edit.credited and not credit:
@@ -268,7 +266,7 @@ class _Pages:
         new = dict(zip(statement.labels, edit.citations, strict=False)) if statement else {}
         for note in reversed(page.footnotes):
             if note.label in new:
-                line = new[note.label].footnote(note.label, edit.path)
+                line = footnote_line(self._layout, new[note.label], note.label, edit.path)
                 text = editing.splice(text, note.lines, [line])
         if new:
             self.texts[edit.path] = text
@@ -283,11 +281,10 @@ class _Pages:
         return editing.replace_within(text, old.lines, old.raw, raw)
 
     def _point(self, path: str, to: str) -> None:
-        text, target = self._text(path), self._layout.link_target(to)
+        text = self._text(path)
         related, sources = self._layout.closing_headings
         page, section = parse_page(text), [sources if to == self.own else related]
-        resolve = self._base.resolver.resolve
-        if any(p.target == target or resolve(p.target, path) == to for p in page.pointers):
+        if self._linked(path, {pointer.target for pointer in page.pointers}, [to]):
             return
         item = f"- {page_link(self._layout, to, entry_of(to, self._text(to)).title, path)}"
         heading = editing.find_section(page, section)

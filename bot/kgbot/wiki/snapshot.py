@@ -1,15 +1,21 @@
 """The wiki at one commit, and finding a topic's page in it."""
 
 import posixpath
+import re
+from collections import Counter
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
 from kgbot.wiki.frontmatter import read_frontmatter
 from kgbot.wiki.layout import Layout, PageType
-from kgbot.wiki.links import Resolver
+from kgbot.wiki.links import Resolver, path_key
+from kgbot.wiki.markup import markdown_words, visible
 from kgbot.wiki.names import name_key
 from kgbot.wiki.sensitivity import Sensitivity, is_private
+
+_NO_TOPICS = frozenset({"source", "source-summary", "summary", "query", "conflict", "template"})
+_FENCE = re.compile(r"(?m)^(`{3,}|~{3,})(.*)")
 
 
 @dataclass(frozen=True)
@@ -38,7 +44,7 @@ def entry_of(path: str, text: str) -> Entry:
     keys = read_frontmatter(text)
     return Entry(
         path,
-        keys.text("title") or _stem(path),
+        keys.text("title") or _heading(text[len(keys.raw) :]) or _stem(path),
         keys.text("type"),
         keys.texts("aliases"),
         keys.text("source_path"),
@@ -56,7 +62,7 @@ class Snapshot:
     paths: frozenset[str]
     """Every file that its layout can see."""
     texts: Mapping[str, str]
-    """The pages, the index and the log."""
+    """The pages and the books."""
     sensitivity: Sensitivity = Sensitivity.PRIVATE
 
     @cached_property
@@ -69,6 +75,17 @@ class Snapshot:
         return Resolver(self.layout, self.paths)
 
     @cached_property
+    def file_names(self) -> Mapping[str, int]:
+        """How many files have each name, by `path_key`."""
+        return Counter(path_key(posixpath.basename(path)) for path in self.paths)
+
+    @cached_property
+    def linking(self) -> Layout:
+        """The layout, told which pages a bare link would not find."""
+        shared = frozenset(name for name, count in self.file_names.items() if count > 1)
+        return replace(self.layout, shared_names=shared)
+
+    @cached_property
     def source_pages(self) -> Mapping[str, Entry]:
         """By the path of the source."""
         return {entry.source_path: entry for entry in self.entries.values() if entry.source_path}
@@ -76,24 +93,46 @@ class Snapshot:
     @cached_property
     def topics(self) -> tuple[Entry, ...]:
         """The pages that a source may add to."""
-        sources = f"{self.layout.folders[PageType.SOURCE]}/"
         return tuple(
             entry
             for entry in self.entries.values()
-            if entry.type not in (PageType.SOURCE, "query", "conflict")
-            and not (entry.private or entry.source_path or entry.path.startswith(sources))
+            if entry.type.casefold() not in _NO_TOPICS
+            and not (entry.private or entry.source_path)
+            and self.layout.kind_at(entry.path) is not PageType.SOURCE
+            and can_grow(self.texts[entry.path])
             and self.layout.owns(entry.path)
         )
 
     @cached_property
     def topics_by_name(self) -> Mapping[str, Entry]:
         """By `name_key`. A title wins over an alias, and an alias over a file name."""
-        found = {name_key(_stem(entry.path)): entry for entry in reversed(self.topics)}
+        found = {name_key(self._file_name(entry)): entry for entry in reversed(self.topics)}
         found |= {name_key(a): entry for entry in reversed(self.topics) for a in entry.aliases}
         return found | {name_key(entry.title): entry for entry in reversed(self.topics)}
 
     def topic(self, names: Iterable[str]) -> Entry | None:
         return next(filter(None, (self.topics_by_name.get(name_key(n)) for n in names)), None)
+
+    def _file_name(self, entry: Entry) -> str:
+        kind = self.layout.kind_at(entry.path)
+        return _stem(entry.path).removeprefix(self.layout.prefixes.get(kind, "") if kind else "")
+
+
+def can_grow(text: str) -> bool:
+    """What is added to a file in UTF-16, or below a fence or comment left open, is not shown."""
+    fence = ""
+    for marks, rest in _FENCE.findall(text):
+        if not fence and not (marks[0] == "`" and "`" in rest):
+            fence = marks
+        elif fence and marks.startswith(fence) and not rest.strip():
+            fence = ""
+    is_hidden = re.search(r"(?m)^ {0,3}<!--", text[text.rfind("-->") + 1 :])
+    return not (fence or is_hidden or text.startswith(("\udcff\udcfe", "\udcfe\udcff")))
+
+
+def _heading(body: str) -> str:
+    first = re.match(r"\ufeff?\s*# +([^\r\n]{1,120})\r?(?:\n|\Z)", body)
+    return visible(markdown_words(first[1])).strip("*# ") if first else ""
 
 
 def _stem(path: str) -> str:

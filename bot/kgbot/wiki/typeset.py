@@ -3,8 +3,8 @@
 import re
 from collections.abc import Mapping, Sequence
 
-from kgbot.wiki.layout import Layout
-from kgbot.wiki.links import label_for, page_link
+from kgbot.wiki.layout import Layout, LinkStyle
+from kgbot.wiki.links import label_for, link_from_the_top, page_link, source_link
 from kgbot.wiki.markup import (
     code_span,
     escape,
@@ -18,7 +18,7 @@ from kgbot.wiki.markup import (
 )
 from kgbot.wiki.parse import CREDIT_MARK
 from kgbot.wiki.source import Form
-from kgbot.wiki.statement import Statement, footnote_labels
+from kgbot.wiki.statement import Citation, Statement, footnote_labels
 
 HEADER_LINES = 2
 """A table's header and the rule under it."""
@@ -38,6 +38,13 @@ def labels_of(statement: Statement, credit: str = "") -> tuple[str, ...]:
 
 def marks(labels: Sequence[str]) -> str:
     return "".join(f"[^{label}]" for label in labels)
+
+
+def footnote_line(layout: Layout, citation: Citation, label: str, on_page: str) -> str:
+    line, path = citation.footnote(label, on_page), citation.path
+    if layout.links is not LinkStyle.MARKDOWN:
+        return line
+    return line.replace(source_link(path, on_page), link_from_the_top(path, path, on_page), 1)
 
 
 class Typesetter:

@@ -13,9 +13,10 @@ from kgbot.wiki.index import updated_index, without_entries
 from kgbot.wiki.layout import CONFLICT
 from kgbot.wiki.links import targets_in
 from kgbot.wiki.log import Deed, LogEntry, appended_log
-from kgbot.wiki.markup import INLINE, escape
+from kgbot.wiki.markup import INLINE, escape, markdown_words
 from kgbot.wiki.names import slug
 from kgbot.wiki.page import Page, Written
+from kgbot.wiki.page_keys import dated, with_derived_keys
 from kgbot.wiki.parse import parse_page, split_lines
 from kgbot.wiki.provenance import source_line
 from kgbot.wiki.snapshot import Entry, Snapshot
@@ -34,7 +35,7 @@ def undo(
     wiki: Snapshot, own: Entry, changes: Sequence[PageChange], authors: Authorship, date: str
 ) -> Undoing:
     """`changes` are the source's, newest first. A page that is still as one left it is put back."""
-    layout, source = wiki.layout, own.source_path
+    layout, source = wiki.linking, own.source_path
     texts = {p: wiki.texts[p] for p, e in wiki.entries.items() if layout.owns(p) and not e.private}
     kept = []
     for change in changes:
@@ -51,7 +52,7 @@ def undo(
         if text != wiki.texts[path] or path == own.path:
             text = _without_headings(path, text, authors)
             text = set_key(text, "source_hash", "") if path == own.path else text
-            texts[path] = set_key(text, "last_updated", date)
+            texts[path] = dated(layout, with_derived_keys(layout, wiki.texts[path], text), date)
         is_empty = path == own.path or (path in touched and not _said(parse_page(text), path))
         kept += [(path, why) for why in _remains(texts[path], source, is_empty)]
     after = {p: text for p, text in {**wiki.texts, **texts}.items() if p not in gone}
@@ -89,7 +90,7 @@ def _is_spent(wiki: Snapshot, path: str, texts: Mapping[str, str], authors: Auth
     has_comment = "#" in re.sub(r'".*"', "", page.frontmatter.raw)
     if _said(page, path) or page.asides or has_comment or not authors.is_all_bots(path, page):
         return False
-    layout, going = wiki.layout, [PageChange(path, wiki.texts[path], None)]
+    layout, going = wiki.linking, [PageChange(path, wiki.texts[path], None)]
     index = parse_page(without_entries(layout, wiki.texts.get(layout.index, ""), going))
     if any(wiki.resolver.resolve(link.target, layout.index) == path for link in index.links):
         return False
@@ -130,8 +131,8 @@ def _without_links(
         return wiki.resolver.resolve(target.partition("#")[0], path) if target else None
 
     def unlinked(match: re.Match[str]) -> str:
-        is_gone = leads_to(match["target"]) in gone
-        return escape(match["alias"] or match["target"]) if is_gone else match[0]
+        is_gone = leads_to(next(targets_in(match[0]), None)) in gone
+        return escape(markdown_words(match[0])) if is_gone else match[0]
 
     page = parse_page(text)
     for pointer in reversed(page.pointers):

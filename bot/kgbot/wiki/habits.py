@@ -1,0 +1,233 @@
+"""How a vault names, keys, links, indexes and logs its pages, read from those that it has.
+
+Pages that kgbot started are no evidence. What it adds to others only agrees with the answer.
+"""
+
+import posixpath
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from posixpath import join
+
+from kgbot.wiki.frontmatter import Frontmatter, read_frontmatter
+from kgbot.wiki.index import SEPARATORS
+from kgbot.wiki.layout import GENOME, Layout, LinkStyle, PageType, is_under, relative
+from kgbot.wiki.links import Resolver, fits_wikilink, links_in, path_key
+from kgbot.wiki.log import log_style_of
+from kgbot.wiki.markup import INLINE
+from kgbot.wiki.names import bare_name, file_stem, short_hash
+from kgbot.wiki.page_keys import ALWAYS, FOLLOWED
+from kgbot.wiki.parse import parse_page
+from kgbot.wiki.surveying import FOLDER_NAMES, Survey
+
+_GENOME_MARKS = frozenset({"domain", "maturity", "last_updated"})
+_OBSIDIAN_KEYS = (
+    "title",
+    "category",
+    "tags",
+    "aliases",
+    "sources",
+    "summary",
+    "created",
+    "updated",
+)
+_PREFIXES = {
+    PageType.SOURCE: ("src-", "source-", "summary-"),
+    PageType.ENTITY: ("entity-",),
+    PageType.CONCEPT: ("concept-",),
+}
+_SAMPLE = 200
+"""So many pages are searched for links."""
+
+
+class Habits:
+    def __init__(self, survey: Survey, places: Layout) -> None:
+        self._places = places
+        pages = list(filter(places.is_page, survey.paths))
+        self._texts = survey.read([*pages, places.index, places.log])
+        self._all = {p: read_frontmatter(self._texts[p]) for p in pages if p in self._texts}
+        self._pages = {p: keys for p, keys in self._all.items() if "kgbot_format" not in keys.keys}
+        ours = {*self._all.keys() - self._pages.keys(), places.index, places.log}
+        self._paths = [path for path in survey.paths if path not in ours]
+        self._resolver = Resolver(places, survey.paths)
+        self._names = Counter(path_key(posixpath.basename(path)) for path in self._paths)
+
+    def layout(self) -> Layout:
+        places, is_genome = self._places, self._is_genome()
+        folders = self._folders(is_genome)
+        is_flat = folders[PageType.CONCEPT] == places.wiki
+        layout = replace(
+            places,
+            folders=folders,
+            conflicts_folder=places.wiki if is_flat else self._for_conflicts(),
+            index_separator=self._separator(),
+        )
+        if is_genome:
+            return layout
+        sample = sorted(self._pages, key=short_hash)[:_SAMPLE]
+        usual = LinkStyle.BARE if is_flat or places.wiki == places.root else LinkStyle.PATH
+        links = self._link_style(sample, self._link_style([places.index], usual))
+        titled = (re.search(r" |^[A-Z][a-z]", file_stem(path)) for path in self._pages)
+        layout = replace(layout, prefixes=self._prefixes(folders))
+        return replace(
+            layout,
+            keys=self._keys(),
+            titled_files=2 * sum(map(bool, titled)) > len(self._pages),
+            links=links,
+            index_links=self._link_style([places.index], links),
+            index_sections=self._sections(layout),
+            log_style=log_style_of(self._texts.get(places.log, "")),
+        )
+
+    def _is_genome(self) -> bool:
+        """A wiki that is still empty becomes one, and its own pages then keep it so."""
+        index = read_frontmatter(self._texts.get(self._places.index, ""))
+        if not self._pages and self._places.wiki != self._places.root:
+            return True
+        groups = [index], self._pages.values(), self._all.values()
+        return any(set(_common_keys(list(group))) >= _GENOME_MARKS for group in groups)
+
+    def _keys(self) -> tuple[str, ...]:
+        if not self._pages:
+            return _OBSIDIAN_KEYS
+        common = [key for key in _common_keys(list(self._pages.values())) if key in FOLLOWED]
+        return tuple(dict.fromkeys(["title", *common, *ALWAYS]))
+
+    def _folders(self, is_genome: bool) -> dict[PageType, str]:
+        places = self._places
+        found = {
+            kind: self._folder_named(FOLDER_NAMES[kind][: 1 if is_genome else None])
+            or (None if is_genome else self._folder_of(kind))
+            for kind in PageType
+        }
+        at_top = sum(posixpath.dirname(path) == places.wiki for path in self._pages)
+        is_flat = not is_genome and at_top > 1 and 2 * at_top > len(self._pages)
+        concepts = found[PageType.CONCEPT] or (places.wiki if is_flat else None)
+        if concepts is not None and not is_genome:
+            found[PageType.CONCEPT] = concepts
+            found[PageType.ENTITY] = found[PageType.ENTITY] or concepts
+            found[PageType.SOURCE] = found[PageType.SOURCE] or (places.wiki if is_flat else None)
+        usual = {kind: names[0] for kind, names in FOLDER_NAMES.items()}
+        if places.wiki == places.root:
+            usual[PageType.SOURCE] = "references"
+        return {
+            kind: join(places.wiki, usual[kind]) if folder is None else folder
+            for kind, folder in found.items()
+        }
+
+    def _for_conflicts(self) -> str:
+        named = self._folder_named(("queries", "conflicts", "synthesis", "syntheses"))
+        return named or join(self._places.wiki, "queries")
+
+    def _folder_named(self, names: Sequence[str]) -> str | None:
+        """The one nearest the top, and of those the one with the likeliest name."""
+        wiki = self._places.wiki
+        inner = {posixpath.dirname(relative(p, wiki)) for p in self._paths if is_under(p, wiki)}
+        found = (
+            (depth, names.index(bare_name(part)), join(wiki, *parts[: depth + 1]))
+            for parts in (folder.split("/") for folder in inner)
+            for depth, part in enumerate(parts[:2])
+            if bare_name(part) in names and (not depth or bare_name(parts[0]) == "pages")
+        )
+        return next((f for *_, f in sorted(found) if self._places.is_page(join(f, "a.md"))), None)
+
+    def _folder_of(self, kind: PageType) -> str | None:
+        """Where most pages of that type are, whatever the folder's language."""
+        typed = [path for path, keys in self._pages.items() if keys.text("type").lower() == kind]
+        for folder, count in Counter(map(posixpath.dirname, typed)).most_common(1):
+            if 2 * count > len(typed) and folder != self._places.wiki:
+                return folder
+        return None
+
+    def _prefixes(self, folders: Mapping[PageType, str]) -> dict[PageType, str]:
+        found = {}
+        known = tuple(prefix for prefixes in _PREFIXES.values() for prefix in prefixes)
+        for kind, folder in folders.items():
+            stems = [file_stem(path) for path in self._pages if posixpath.dirname(path) == folder]
+            used = Counter(p for stem in stems for p in _PREFIXES[kind] if stem.startswith(p))
+            if used and 2 * sum(stem.startswith(known) for stem in stems) >= len(stems):
+                found[kind] = used.most_common(1)[0][0]
+        if PageType.CONCEPT in found and folders[PageType.ENTITY] == folders[PageType.CONCEPT]:
+            found.setdefault(PageType.ENTITY, _PREFIXES[PageType.ENTITY][0])
+        return found
+
+    def _link_style(self, files: Iterable[str], usual: LinkStyle) -> LinkStyle:
+        """A link counts for every style that would write it so."""
+        votes, places = Counter[LinkStyle](), self._places
+        for file in files:
+            for match in INLINE.finditer(self._texts.get(file, "")):
+                link = next(links_in(match[0], 0), None)
+                path = self._resolver.resolve(link.target, file) if link else None
+                if not (link and path in self._pages and fits_wikilink(path)):
+                    continue
+                if self._names[path_key(posixpath.basename(path))] > 1:
+                    continue
+                target = link.target.removesuffix(".md")
+                written = {
+                    LinkStyle.BARE: "/" not in target,
+                    LinkStyle.PATH: target == places.link_target(path),
+                    LinkStyle.FULL: f"{target}.md" == relative(path, places.root),
+                }
+                styles = [style for style, fits in written.items() if fits]
+                votes.update([LinkStyle.MARKDOWN] if match["url"] else styles)
+        return max((usual, *LinkStyle), key=votes.__getitem__)
+
+    def _sections(self, layout: Layout) -> dict[PageType, str]:
+        index = parse_page(self._texts.get(layout.index, ""))
+        headings = [heading for heading in index.headings if heading.section and heading.words]
+        listed: dict[str, list[str]] = {}
+        for link in index.links:
+            above = [h.words for h in headings if h.lines.start < link.line]
+            if above and (path := self._resolver.resolve(link.target, layout.index)) in self._pages:
+                listed.setdefault(above[-1], []).append(path)
+        titles, usual = [heading.words for heading in headings], dict(GENOME.index_sections)
+        if _name(layout.folders[PageType.SOURCE]) == "references":
+            usual[PageType.SOURCE] = "References"
+        found = {
+            kind: _only_section(layout, kind, listed)
+            or _named_section(titles, (_name(layout.folders[kind]), *FOLDER_NAMES[kind]))
+            or usual[kind]
+            for kind in PageType
+        }
+        if layout.folders[PageType.ENTITY] == layout.folders[PageType.CONCEPT]:
+            own = _named_section(titles, FOLDER_NAMES[PageType.ENTITY])
+            shared = usual[PageType.ENTITY] if layout.prefixes else found[PageType.CONCEPT]
+            found[PageType.ENTITY] = own or shared
+        return found
+
+    def _separator(self) -> str:
+        index = self._texts.get(self._places.index, "")
+        found = Counter(re.findall(r"(?m)^\s*[-*] \[.*?(?:\]\]|\.md\))(: | [—–:-] )", index))
+        return max(SEPARATORS, key=found.__getitem__)
+
+
+def _only_section(layout: Layout, kind: PageType, listed: Mapping[str, list[str]]) -> str:
+    """The one that lists all pages of a kind and no other, whatever its language."""
+    start = join(layout.folders[kind], layout.prefixes.get(kind, ""))
+    counts = {title: sum(p.startswith(start) for p in paths) for title, paths in listed.items()}
+    holding = [title for title, count in counts.items() if count]
+    is_own = start != join(layout.wiki, "") and len(holding) == 1
+    return holding[0] if is_own and 2 < counts[holding[0]] == len(listed[holding[0]]) else ""
+
+
+def _named_section(titles: Sequence[str], names: Sequence[str]) -> str:
+    said = {title: bare_name(title) for title in titles if "raw" not in bare_name(title).split("-")}
+    found = (
+        title
+        for name in names
+        for title, bare in said.items()
+        if name not in ("", "wiki") and name in (bare, *bare.split("-")[:2])
+    )
+    return next(found, "")
+
+
+def _name(folder: str) -> str:
+    return bare_name(posixpath.basename(folder))
+
+
+def _common_keys(pages: Sequence[Frontmatter]) -> list[str]:
+    """Those that half of the pages with any keys have, in the order in which they first come."""
+    keyed = [keys.keys for keys in pages if keys.keys]
+    counts = Counter(key for keys in keyed for key in keys)
+    return [key for key, count in counts.items() if 2 * count >= len(keyed)]
