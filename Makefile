@@ -28,7 +28,7 @@ $(BIN)/pip:
 .venv/.entail: .venv/.base .venv/.torch
 	@echo "Installing torch and transformers."
 	$(BIN)/pip install --quiet '$(TORCH)'
-	$(BIN)/pip install --quiet --editable '.[entail]'
+	$(BIN)/pip install --quiet --editable '.[entail,speech]'
 	touch $@
 
 demo: setup

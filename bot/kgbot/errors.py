@@ -20,6 +20,10 @@ class UnreadableSource(KgbotError):
     """A source has nothing that can be cited. It is skipped until it changes."""
 
 
+class NeedsTranscript(UnreadableSource):
+    """A scan, a picture or a recording, whose text only a machine can make."""
+
+
 class AgentError(KgbotError):
     """An agent crashed, overran a limit or gave no usable reply. Only its source fails."""
 

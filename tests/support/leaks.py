@@ -46,7 +46,9 @@ class Watch:
             result = kgbot(*arguments, "--debug", may_fail=True)
         finally:
             self._is_on = False
-        is_asked = "--private-context" in arguments or (words[0] == "add" and "--private" in arguments)
+        is_asked = "--private-context" in arguments or (
+            words[0] == "add" and "--private" in arguments
+        )
         is_marked = HEADING in result.out[:60] and is_asked
         self.look("output", "" if is_marked else result.out)
         self.look("logs", result.err)

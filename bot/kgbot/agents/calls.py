@@ -65,6 +65,13 @@ class Rework:
 
 
 @dataclass(frozen=True)
+class Picture:
+    briefing: Briefing
+    path: str
+    jpeg: str
+
+
+@dataclass(frozen=True)
 class Hearing:
     briefing: Briefing
     claims: tuple[Claim, ...]
@@ -105,6 +112,7 @@ class Query:
 
 WRITE = Call("write", Assignment, Draft)
 REWRITE = Call("rewrite", Rework, tuple[Line, ...])
+DESCRIBE = Call("describe", Picture, Document)
 SELECT = Call("select", Document, Draft)
 JUDGE = Call("judge", Hearing, Findings)
 CHECK = Call("check", RuleCheck, Findings)

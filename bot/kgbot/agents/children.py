@@ -14,6 +14,7 @@ REVIEWER = Profile("reviewer", f"{__name__}:reviewer")
 
 
 def writer(parent: Parent) -> Sequence[Handler]:
+    from kgbot.agents.describing import describe
     from kgbot.agents.extractive.figures import figures_page, has_figures
     from kgbot.agents.extractive.select import select
     from kgbot.agents.writing import rewrite, write
@@ -22,6 +23,7 @@ def writer(parent: Parent) -> Sequence[Handler]:
     return [
         calls.WRITE.handled_by(lambda assignment: write(assignment, ask, view)),
         calls.REWRITE.handled_by(lambda rework: rewrite(rework, ask)),
+        calls.DESCRIBE.handled_by(lambda picture: describe(picture, ask)),
         calls.SELECT.handled_by(
             lambda found: figures_page(found) if has_figures(found) else select(found, view)
         ),

@@ -122,10 +122,15 @@ class ReviewReply(_Part):
     judgements: tuple[JudgementReply, ...]
 
 
+class DescriptionReply(_Part):
+    title: str
+    sentences: tuple[str, ...]
+
+
 def schema_of(model: type[BaseModel], bounds: Mapping[str, Mapping[str, Any]]) -> dict[str, Any]:
     """In the strict form that providers ask for, with more `bounds` by property name."""
     schema = model.model_json_schema()
-    for table in (schema, *schema["$defs"].values()):
+    for table in (schema, *schema.get("$defs", {}).values()):
         table.pop("title", None)
         table.pop("description", None)
         for name, field in table.get("properties", {}).items():

@@ -12,6 +12,7 @@ from kgbot.config.assets import Template
 from kgbot.config.home import Home
 from kgbot.sandbox.child import Child
 from kgbot.sandbox.mechanism import Mechanism
+from kgbot.wiki.sensitivity import Sensitivity
 from kgbot.wiki.snapshot import Snapshot
 from kgbot.wiki.source import Document
 
@@ -28,12 +29,12 @@ class Writer:
     def __init__(self, name: str, access: Access | None, home: Home, mechanism: Mechanism) -> None:
         self.name, self.access = name, access
         self._child = Child(WRITER, mechanism)
-        self._write, self._rewrite = (
+        self._write, self._rewrite, self._describe = (
             (
                 Template.load(home, f"prompts/{job}.md"),
                 Template.load(home, f"prompts/{job}-task.md"),
             )
-            for job in ("writer", "rewriter")
+            for job in ("writer", "rewriter", "describer")
         )
 
     def draft(
@@ -63,6 +64,12 @@ class Writer:
         job = calls.Rework(self.access.briefing(self._rewrite), document, tuple(complaints))
         serving = [self.access.handler(len(complaints), document, wiki)]
         return self._child.call(calls.REWRITE, job, seconds=SECONDS, serving=serving)
+
+    def describe(self, path: str, jpeg: str, sensitivity: Sensitivity) -> Document:
+        assert self.access is not None
+        job = calls.Picture(self.access.briefing(self._describe), path, jpeg)
+        serving = [self.access.serving(BASE_CALLS, sensitivity)]
+        return self._child.call(calls.DESCRIBE, job, seconds=SECONDS, serving=serving)
 
     def close(self) -> None:
         self._child.close()

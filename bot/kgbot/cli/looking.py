@@ -126,7 +126,8 @@ def extract(
         from kgbot.sandbox.mechanism import Mechanism, choose_mechanism
         from kgbot.wiki.source import HEADING_JOINT
 
-        document = extract_file(file, Mechanism.NONE if no_sandbox else choose_mechanism())
+        mechanism = Mechanism.NONE if no_sandbox else choose_mechanism()
+        document = extract_file(file, mechanism, settings()[0].transcription)
         lines, heading = [f"# {document.title}"], ""
         for sentence in document.sentences:
             setting = HEADING_JOINT.join(sentence.setting)

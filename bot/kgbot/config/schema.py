@@ -22,6 +22,8 @@ class ModelConfig(Table):
     timeout_seconds: float = Field(default=600, gt=0)
     exclusive: bool = False
     """Unload this in-process model while another one runs, so that both fit one card."""
+    vision: bool = False
+    """As a writer, it is sent the pictures in which OCR finds no prose."""
     input_price: float | None = Field(default=None, ge=0)
     output_price: float | None = Field(default=None, ge=0)
     cached_price: float | None = Field(default=None, ge=0)
@@ -76,6 +78,13 @@ class ConsoleConfig(Table):
     """Where a proxy offers the console, such as `https://kgbot.example.org`."""
 
 
+class TranscriptionConfig(Table):
+    ocr_languages: list[Annotated[str, Field(pattern=r"^\w{2,20}$")]] = Field(default_factory=list)
+    """By Tesseract's names, such as `deu`."""
+    speech_model: str = Field(default="openai/whisper-small", min_length=1)
+    """A Whisper model on Hugging Face, or its folder."""
+
+
 class Config(Table):
     """The operator's `config.toml`."""
 
@@ -84,6 +93,7 @@ class Config(Table):
     genomes: dict[str, GenomeConfig] = Field(default_factory=dict)
     metrics_textfile: str | None = None
     console: ConsoleConfig = ConsoleConfig()
+    transcription: TranscriptionConfig = TranscriptionConfig()
 
 
 class ValidationConfig(Table):

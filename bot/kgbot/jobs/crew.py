@@ -95,7 +95,7 @@ def _crew(
             home,
             plan,
             workspace,
-            stack.enter_context(closing(Library(workspace.commits, mechanism))),
+            stack.enter_context(closing(Library(workspace.commits, mechanism, workspace.state))),
             stack.enter_context(closing(SearchIndex())),
             stack.enter_context(closing(writer)),
             stack.enter_context(closing(reviewer)),

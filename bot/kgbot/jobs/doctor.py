@@ -19,10 +19,12 @@ from kgbot.jobs.policies import load_policy
 from kgbot.jobs.private_context import is_encrypted
 from kgbot.jobs.reviewers import INSTALL_ENTAIL, has_entail_extra
 from kgbot.jobs.workspace import reading
+from kgbot.models import whisper
 from kgbot.models.entailment import describe_entailer
 from kgbot.models.pool import ModelPool
 from kgbot.models.spec import Backend, ModelChoice, choose_model
 from kgbot.sandbox.mechanism import choose_mechanism
+from kgbot.sources import tesseract
 from kgbot.store import gitcrypt
 from kgbot.store.git import Git
 from kgbot.store.search import SearchIndex
@@ -43,6 +45,8 @@ def examine(home: Home, genome: str | None) -> Iterator[Check]:
     yield _check("sandbox", lambda: f"{choose_mechanism()}; a child proved its confinement")
     yield _check("search", _search)
     yield _check("entailment", _entail_extra)
+    yield _check("OCR", _ocr)
+    yield _check("speech", _speech)
     yield _check("encryption", _git_crypt)
     yield _check("folders", partial(_folders, home))
     yield _check("overrides", partial(_overrides, home))
@@ -79,6 +83,20 @@ def _git_crypt() -> str:
         return gitcrypt.version()
     except gitcrypt.NoGitCrypt:
         return f"no git-crypt, which only private/ directories need. {gitcrypt.INSTALL}"
+
+
+def _ocr() -> str:
+    if not tesseract.is_installed():
+        return f"no Tesseract, so a scan or a picture is skipped. {tesseract.INSTALL}"
+    return (
+        f"Tesseract, for {', '.join(tesseract.find().languages)} unless the config says otherwise"
+    )
+
+
+def _speech() -> str:
+    if whisper.is_installed():
+        return "the speech extra is installed"
+    return f"no Whisper, so a recording is skipped. {whisper.INSTALL}"
 
 
 def _search() -> str:

@@ -9,9 +9,10 @@ from kgbot.config.assets import Template
 from kgbot.forges.pulls import PullKind, PullRequest, PullState
 from kgbot.jobs.crew import Crew
 from kgbot.jobs.landing import Landing, Moot, Offer, land
+from kgbot.jobs.literal_text import in_markdown
 from kgbot.jobs.renames import deleted_sources, moves_to_follow
 from kgbot.jobs.reverting import retire_offer
-from kgbot.jobs.summaries import MAX_LISTED, in_markdown
+from kgbot.jobs.summaries import MAX_LISTED
 from kgbot.wiki.moving import followed
 from kgbot.wiki.source import Source
 

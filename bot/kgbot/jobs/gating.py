@@ -22,9 +22,10 @@ from kgbot.jobs.policies import choose_policy
 from kgbot.jobs.private_context import private_side
 from kgbot.jobs.reviewers import choose_review, open_reviewer
 from kgbot.jobs.scratch import scratch_clone
-from kgbot.jobs.workspace import commits_of
+from kgbot.jobs.workspace import commits_of, records_of
 from kgbot.models.pool import ModelPool
 from kgbot.sandbox.mechanism import Mechanism, choose_mechanism
+from kgbot.store.state import State
 from kgbot.wiki.changes import ChangeKind
 from kgbot.wiki.sensitivity import Sensitivity
 
@@ -102,7 +103,8 @@ def open_gate(genome: Genome, config: Config, home: Home, options: GateOptions) 
     mechanism = Mechanism.NONE if options.no_sandbox else choose_mechanism()
     with ExitStack() as stack:
         clone = stack.enter_context(scratch_clone(genome.git, home, "gate-"))
-        library = Library(commits_of(genome, clone), mechanism)
+        records = records_of(genome, State(clone, genome.repository))
+        library = Library(commits_of(genome, clone), mechanism, records)
         stack.enter_context(closing(library))
         pool = stack.enter_context(ModelPool(mechanism))
         reviewer = open_reviewer(plan, pool, home, mechanism, genome.settings.language)

@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from kgbot.config.home import Home
 from kgbot.config.load import checked, read_toml
-from kgbot.config.schema import Config, GenomeConfig, GenomeFile
+from kgbot.config.schema import Config, GenomeConfig, GenomeFile, TranscriptionConfig
 from kgbot.errors import UsageError
 from kgbot.forges.address import Address
 from kgbot.forges.calls import lacks_rights
@@ -48,6 +48,7 @@ class Genome:
     keyring: Keyring | None = None
     """Only on the private side."""
     label: str = ""
+    transcription: TranscriptionConfig = field(default_factory=TranscriptionConfig)
 
     @property
     def git(self) -> Git:
@@ -84,7 +85,7 @@ def open_genome(
     name = visible(settings.name or index.text("domain") or called.removesuffix(".git"))
     sensitivity = Sensitivity.CONFIDENTIAL if private else Sensitivity.ORDINARY
     known = name, repository, base, layout, registered, settings, sensitivity, host, folder
-    return Genome(*known, label=where.label)
+    return Genome(*known, label=where.label, transcription=config.transcription)
 
 
 def _reach(

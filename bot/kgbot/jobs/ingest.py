@@ -32,6 +32,8 @@ from kgbot.jobs.records import (
     work_key,
 )
 from kgbot.jobs.resuming import Resumed, resumed
+from kgbot.jobs.transcribing.job import Untranscribed, read_or_transcribe
+from kgbot.jobs.transcribing.making import equipment
 from kgbot.wiki.changes import Add, ChangeSet, Edit, Provenance, Relate, Setback
 from kgbot.wiki.layout import PageType
 from kgbot.wiki.log import log_tail
@@ -57,6 +59,11 @@ def ingest(crew: Crew, candidate: Candidate) -> Landing | Setaside:
     try:
         with resumed(crew, source) as so_far:
             return _write_and_land(crew, candidate, so_far)
+    except Untranscribed as error:
+        reason = str(error).removeprefix(f"{source.path}: ")
+        note = replace(
+            note, reason=reason, equipment=equipment(crew.workspace.genome.transcription)
+        )
     except UnreadableSource as error:
         note = replace(note, reason=str(error).removeprefix(f"{source.path}: "), writer="")
     except _NothingToKeep as reason:
@@ -140,7 +147,7 @@ def _write(
 ) -> ChangeSet:
     crew.announce("reading")
     commits = crew.workspace.commits
-    document, wiki = crew.library.document(base, source.path), commits.snapshot(base)
+    document, wiki = read_or_transcribe(crew, base, source), commits.snapshot(base)
     page = wiki.source_pages.get(source.path)
     earlier = crew.library.earlier(base, source.path, page.source_hash) if page else None
     update = plan_update(wiki, source.path, earlier, document)

@@ -6,12 +6,16 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from kgbot.errors import UnreadableSource, UsageError
+from kgbot.config.schema import TranscriptionConfig
+from kgbot.errors import NeedsTranscript, UnreadableSource, UsageError
 from kgbot.gate.inert import live_content
+from kgbot.jobs.transcribing.keeping import Transcripts
+from kgbot.jobs.transcribing.making import Transcriber
 from kgbot.sandbox.child import Child
 from kgbot.sandbox.mechanism import Mechanism
 from kgbot.sources import confined
 from kgbot.sources.read import refuse_by_name_and_size
+from kgbot.store.records import Records
 from kgbot.store.snapshots import Commits
 from kgbot.wiki.deposits import is_captured
 from kgbot.wiki.diff import PageChange
@@ -23,8 +27,9 @@ KEPT = 16
 
 
 class Library:
-    def __init__(self, commits: Commits, mechanism: Mechanism) -> None:
+    def __init__(self, commits: Commits, mechanism: Mechanism, records: Records) -> None:
         self.commits, self.mechanism = commits, mechanism
+        self.transcripts = Transcripts(records)
         self._child = Child(confined.PROFILE, mechanism)
         self._read: dict[tuple[str, str], Document] = {}
 
@@ -53,8 +58,9 @@ class Library:
 
     def _version(self, path: str, blob_id: str) -> Document:
         if (path, blob_id) not in self._read:
-            file = confined.File(path, self.commits.source(path, blob_id))
-            document = self._child.call(confined.READ, file, seconds=confined.SECONDS)
+            document = self.transcripts.get(blob_id) or confined.read(
+                self._child, path, self.commits.source(path, blob_id)
+            )
             document = replace(document, sensitivity=self.commits.sensitivity)
             if is_captured(self.commits.layout, path) and document.origin is Origin.DOCUMENT:
                 document = replace(document, origin=Origin.MODEL)
@@ -81,14 +87,15 @@ class Library:
         self._child.close()
 
 
-def extract_file(path: Path, mechanism: Mechanism) -> Document:
+def extract_file(path: Path, mechanism: Mechanism, settings: TranscriptionConfig) -> Document:
     try:
         if not path.is_file():
             raise UsageError(f"{path} is not a file. Give the path of a source.")
         format = refuse_by_name_and_size(path.name, path.stat().st_size)
         with path.open("rb") as stream:
-            file = confined.File(path.name, stream.read(format.max_bytes + 1))
+            data = stream.read(format.max_bytes + 1)
     except OSError as error:
         raise UsageError(f"{path} cannot be read: {error.strerror}.") from None
-    with Child(confined.PROFILE, mechanism) as child:
-        return child.call(confined.READ, file, seconds=confined.SECONDS)
+    with suppress(NeedsTranscript), Child(confined.PROFILE, mechanism) as child:
+        return confined.read(child, path.name, data)
+    return Transcriber(settings, mechanism).transcript(path.name, data)

@@ -11,7 +11,7 @@ from kgbot.config.schema import Budget
 from kgbot.errors import KgbotError
 from kgbot.jobs import clock
 from kgbot.models.cost import cost, spending
-from kgbot.models.protocol import Model, Reply, Request, Usage, Wrapper
+from kgbot.models.protocol import PICTURE_TOKENS, Model, Reply, Request, Usage, Wrapper
 from kgbot.models.spec import ModelChoice
 from kgbot.reports.report import Spending, Spent, Stage
 from kgbot.store.records import Records
@@ -142,6 +142,7 @@ class _Metered(Wrapper):
         """Starts only if the budget has room for the longest reply, at the dearest rate."""
         prompt, meter = request.prompt, self.meter
         asked = tokens(prompt.text + json.dumps(prompt.schema))
+        asked += PICTURE_TOKENS if prompt.picture else 0
         most = Usage(1, asked, prompt.max_tokens, stored_tokens=tokens(prompt.system))
         meter.require_room("minutes")
         meter.require_room("tokens", asked + prompt.max_tokens)

@@ -17,6 +17,7 @@ from kgbot.jobs.genome import Genome
 from kgbot.jobs.records import SETASIDES, Setaside
 from kgbot.jobs.rejections import Decisions
 from kgbot.jobs.renames import is_kgbots, moves_to_follow
+from kgbot.jobs.transcribing.making import equipment
 from kgbot.jobs.workspace import Workspace
 from kgbot.wiki.names import is_opaque
 from kgbot.wiki.snapshot import Entry
@@ -70,6 +71,7 @@ def survey(workspace: Workspace, writer: str | None) -> list[Candidate]:
         (note.path, note.hash): note
         for note in workspace.state.all(SETASIDES, Setaside)
         if note.kgbot == __version__ and (writer is None or note.writer in ("", writer))
+        if not note.equipment or note.equipment == equipment(genome.transcription)
     }
     moves, taken = moves_to_follow(commits, tip), {p.source_id for p in wiki.source_pages.values()}
     moved_from = {new: old for old, new in moves.items()}

@@ -65,6 +65,9 @@ class Setaside:
     heeded: int = 0
     """How many requests for changes the writer had. A new one is a reason to try again."""
 
+    equipment: str = ""
+    """For a source that could not be transcribed, what there was to do it with."""
+
     @property
     def is_final(self) -> bool:
         return self.kind == "skipped" or self.count >= MAX_FAILURES

@@ -47,7 +47,7 @@ def reading(
 
 def workspace_for(genome: Genome, home: Home, clone: Clone, state: State) -> Workspace:
     """A genome's public and private sides can share the clone and the state ref, and no more."""
-    records = SealedRecords(state, genome.keyring) if genome.keyring else Records(state)
+    records = records_of(genome, state)
     forge: Forge = EmbeddedForge(genome.repository, genome.base, records)
     if genome.host:
         words = partial(describe, Template.load(home, TEMPLATE))
@@ -61,6 +61,10 @@ def public(workspace: Workspace, home: Home) -> Workspace:
         return workspace
     genome = replace(workspace.genome, layout=layout, keyring=None)
     return workspace_for(genome, home, workspace.commits.clone, workspace.state.ref)
+
+
+def records_of(genome: Genome, state: State) -> Records:
+    return SealedRecords(state, genome.keyring) if genome.keyring else Records(state)
 
 
 def commits_of(genome: Genome, clone: Clone) -> Commits:

@@ -4,7 +4,7 @@ from typing import cast
 
 import anthropic
 import httpx2
-from anthropic.types import MessageParam, TextBlockParam
+from anthropic.types import Base64ImageSourceParam, ImageBlockParam, MessageParam, TextBlockParam
 from pydantic import BaseModel, NonNegativeInt
 
 from kgbot.models.connection import checked_url, connect, read_key
@@ -104,6 +104,14 @@ class AnthropicModel:
                 for turn in prompt.messages
             ],
         )
+        if prompt.picture:
+            jpeg = Base64ImageSourceParam(
+                type="base64", media_type="image/jpeg", data=prompt.picture
+            )
+            messages[0]["content"] = [
+                ImageBlockParam(type="image", source=jpeg),
+                TextBlockParam(type="text", text=prompt.messages[0].text),
+            ]
         # This moves the bounds that the API rejects into descriptions.
         schema = anthropic.transform_schema(dict(prompt.schema))
         raw = self._sdk().messages.with_raw_response.create(

@@ -3,17 +3,15 @@
 import json
 import re
 from dataclasses import dataclass
-from fnmatch import fnmatchcase
 from pathlib import Path
 
 import yaml
 
 from kgbot.config.home import expanded
 from kgbot.errors import UsageError
+from kgbot.models import hub
 from kgbot.models.spec import ModelChoice
 
-_WANTED = ("*.json", "model*.safetensors", "*.model", "vocab.txt", "merges.txt", "README.md")
-"""No pickle and no Python: either would run whatever its author liked."""
 _ENTAILMENT = ("entailment", "entailed", "entails", "supported", "supports", "consistent")
 _CONTRADICTION = ("contradiction", "contradicts", "refutes")
 _CARD = re.compile(r"---\n(.*?)\n---", re.DOTALL)
@@ -32,52 +30,17 @@ def files_at_hand(choice: ModelChoice) -> ModelFiles | None:
     """None for a model on the Hub that has not been downloaded in full."""
     if not choice.hub_repo:
         return _read(choice, expanded(choice.model).absolute())
-    from huggingface_hub import try_to_load_from_cache
-
+    folder = hub.cached_folder(choice.hub_repo)
     try:
-        config = try_to_load_from_cache(choice.hub_repo, "config.json")
-    except ValueError:
-        raise UsageError(f"{choice.hub_repo} is not a repository's name. Check the spec.") from None
-    if not isinstance(config, str):
-        return None
-    try:
-        return _read(choice, Path(config).parent)
+        return _read(choice, folder) if folder else None
     except UsageError:
         return None
 
 
 def fetch_files(choice: ModelChoice) -> ModelFiles:
     """A copy in the cache wins, so an unattended run never changes model by itself."""
-    if found := files_at_hand(choice):
-        return found
-    try:
-        folders = {file.parent for file in _download(choice.hub_repo)}
-    except Exception as error:  # The client raises its own, the system's and its downloader's.
-        raise UsageError(
-            f"{choice.hub_repo} could not be fetched from Hugging Face ({type(error).__name__}). "
-            "Check the name, the network and the free disk space; a gated repository also needs "
-            "HF_TOKEN. For a model on disk, write entailment:./FOLDER."
-        ) from None
-    if not folders:
-        raise UsageError(f"{choice.hub_repo} has none of a model's files. Check the name.")
-    if len(folders) > 1:
-        raise UsageError(f"{choice.hub_repo} changed while it was being fetched. Try again.")
-    return _read(choice, folders.pop())
-
-
-def _download(repo: str) -> list[Path]:
-    """File by file, since `snapshot_download` needs a listing that not every mirror serves.
-
-    The weights come last, so that a download that was cut short never passes for a whole model.
-    """
-    from huggingface_hub import hf_hub_download, model_info
-
-    names = [file.rfilename for file in model_info(repo).siblings or ()]
-    wanted = [n for n in names if "/" not in n and any(fnmatchcase(n, p) for p in _WANTED)]
-    if "tokenizer.json" in wanted:  # It holds all that a SentencePiece file does.
-        wanted = [name for name in wanted if not name.endswith(".model")]
-    wanted.sort(key=lambda name: name.endswith(".safetensors"))
-    return [Path(hf_hub_download(repo, name)) for name in wanted]
+    found = files_at_hand(choice)
+    return found or _read(choice, hub.fetch_folder(choice.hub_repo, "entailment:./FOLDER"))
 
 
 def _read(choice: ModelChoice, folder: Path) -> ModelFiles:
@@ -85,7 +48,7 @@ def _read(choice: ModelChoice, folder: Path) -> ModelFiles:
     try:
         if not folder.is_dir():
             raise UsageError(f"{subject} is not a folder. Correct the path.")
-        found = {file for pattern in _WANTED for file in folder.glob(pattern) if file.is_file()}
+        found = hub.files_in(folder)
         if lacking := _lacking(found):
             raise UsageError(f"{subject} has no {lacking}. Save or download the model in full.")
         classes = _classes(folder / "config.json")

@@ -165,6 +165,13 @@ class OpenAIModel:
                 "json_schema": {"name": "reply", "strict": True, "schema": schema},
             },
         }
+        if prompt.picture:
+            first = body["messages"][bool(prompt.system)]
+            picture = {"url": f"data:image/jpeg;base64,{prompt.picture}"}
+            first["content"] = [
+                {"type": "image_url", "image_url": picture},
+                {"type": "text", "text": first["content"]},
+            ]
         if self_hosted:
             body["temperature"] = _TEMPERATURE
         if self._at_openai:

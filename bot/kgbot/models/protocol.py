@@ -7,6 +7,9 @@ from typing import Any, Literal, Protocol
 
 from kgbot.wiki.sensitivity import Sensitivity
 
+PICTURE_TOKENS = 3_300
+"""About the most that a provider counts for a picture of the size that is sent."""
+
 
 @dataclass(frozen=True)
 class Message:
@@ -23,6 +26,8 @@ class Prompt:
     schema: Mapping[str, Any]
     """The reply's JSON Schema. Every property is required, and no other is allowed."""
     max_tokens: int
+    picture: str = ""
+    """A JPEG in base64, which goes with the first message."""
 
     @property
     def text(self) -> str:

@@ -55,6 +55,11 @@ class ModelChoice:
         return self.backend not in _BUILT_IN
 
     @property
+    def has_vision(self) -> bool:
+        is_served = self.backend in (Backend.ANTHROPIC, Backend.OPENAI, Backend.OLLAMA)
+        return is_served and self.config.vision
+
+    @property
     def host(self) -> str:
         return urlsplit(self.base_url).hostname or ""
 

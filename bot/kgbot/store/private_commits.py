@@ -12,7 +12,7 @@ from kgbot.wiki.ciphertext import OVERHEAD, has_header
 from kgbot.wiki.layout import Layout
 from kgbot.wiki.sensitivity import Sensitivity, is_private
 
-MAX_HASHED_BYTES = 64 * 1024 * 1024
+MAX_HASHED_BYTES = 201 * 1024 * 1024
 """No reader takes a larger source."""
 VERSIONS_SEARCHED = 200
 

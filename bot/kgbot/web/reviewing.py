@@ -82,7 +82,7 @@ def pull_request(visit: Visit) -> Response:
                 head=review.head_of(workspace, pull),
                 needs_key=pull.proposal.is_private,
             )
-        with closing(Library(workspace.commits, choose_mechanism())) as library:
+        with closing(Library(workspace.commits, choose_mechanism(), workspace.state)) as library:
             rows = list(rows_of(workspace, pull, change, Tracer(library, workspace.forge.tip())))
         return visit.page(
             "pull",

@@ -154,5 +154,5 @@ def _browsing(visit: Visit) -> Iterator[Workspace]:
 
 @contextmanager
 def _tracing(workspace: Workspace) -> Iterator[Tracer]:
-    with closing(Library(workspace.commits, choose_mechanism())) as library:
+    with closing(Library(workspace.commits, choose_mechanism(), workspace.state)) as library:
         yield Tracer(library, workspace.forge.tip())

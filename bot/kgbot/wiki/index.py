@@ -153,8 +153,8 @@ def _insert(layout: Layout, text: str, change: PageChange) -> str:
     if not entries:
         return append_to_section(text, heading.section if heading else [name], [line])
     title = markdown_words(line).casefold()
-    at = next((n for n in entries if markdown_words(lines[n]).casefold() > title), None)
-    if at is None:
+    at = next((n for n in entries if markdown_words(lines[n]).casefold() > title), -1)
+    if at < 0:
         at = entries[-1] + 1
         while at < end and lines[at].strip() and not re.match(r"<!--|---|```", lines[at]):
             at += 1

@@ -21,7 +21,7 @@ def in_parts(changes: ChangeSet, render: Callable[[ChangeSet], Rendering], cap: 
         rendering = render(changes)
         full = (p for p in rendering.pages if p.new.length > max(FULL * cap, p.old.length))
         page, moving = next(
-            ((p, m) for p in full if (m := _overflow(changes, rendering, p, cap))), (None, ())
+            ((p, m) for p in full if (m := _overflow(changes, rendering, p, cap))), (None, [])
         )
         if page is None:
             break

@@ -8,6 +8,8 @@ from kgbot.wiki.sensitivity import Sensitivity
 from kgbot.wiki.voice import Role, Voice
 
 HEADING_JOINT = " › "
+BY_OCR, BY_SPEECH, BY_VISION = "read by OCR", "transcribed by a machine", "a picture described"
+"""The status of text that a machine made, which goes wherever the source is credited."""
 
 
 class Origin(StrEnum):

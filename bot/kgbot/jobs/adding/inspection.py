@@ -5,16 +5,13 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass
 
-from kgbot.errors import UnreadableSource
+from kgbot.errors import NeedsTranscript, UnreadableSource
 from kgbot.evidence.credentials import added_credentials, masked
 from kgbot.sandbox.child import Child
 from kgbot.sources import confined
 from kgbot.sources.decoding import decode_lines
-from kgbot.sources.formats import format_of
-from kgbot.sources.standins import refuse_stand_in_file
 from kgbot.wiki.source import Document
 
-_MACHINE_READ = ("image", "recording")
 _NEVER_TEXT = (b"%PDF", b"PK\3\4")
 _KIND = re.compile(r"\((.+)\)")
 
@@ -33,12 +30,10 @@ class Inspection:
 
 
 def inspect(reader: Child, name: str, data: bytes) -> Inspection:
-    format = format_of(name)
-    if format and format.module in _MACHINE_READ:
-        refuse_stand_in_file(data)
+    try:
+        document = confined.read(reader, posixpath.basename(name), data)
+    except NeedsTranscript:
         return Inspection(None)
-    file = confined.File(posixpath.basename(name), data)
-    document = reader.call(confined.READ, file, seconds=confined.SECONDS)
     sentences = document.sentences
     read = {
         f"{kind} at {sentences[line - 1].place}": None

@@ -73,7 +73,7 @@ def _part(part: object) -> str:
 
 def _widget(match: re.Match[str]) -> str:
     """Citations and galleries show no words. An entity shows its name, and a link its text."""
-    kind, value, *_ = [*(match[1] or "").split("\ue202"), ""]
+    kind, value, *_ = f"{match[1] or ''}\ue202".split("\ue202")
     if kind.endswith("entity"):
         with suppress(ValueError, LookupError, TypeError, RecursionError):
             return str(json.loads(value)[1])

@@ -38,7 +38,8 @@ def is_record(record: Record) -> bool:
 
 def conversation(records: Iterable[tuple[int, Record]]) -> Conversation:
     titles: dict[str, str] = {}
-    messages, seen = [], set()
+    messages: list[Message] = []
+    seen = set()
     for line, record in records:
         titles |= {
             key: text for key in ("customTitle", "aiTitle") if (text := text_of(record, key))

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from kgbot.sources.outline import MAX_COLUMNS
 from kgbot.sources.printed.lines import Cell, Line
@@ -71,7 +72,7 @@ def _under(cell: Cell, spans: Sequence[_Span]) -> list[int]:
 
 def _grid(lines: Sequence[Line], spans: Sequence[_Span], join: Callable[[str, str], str]) -> Grid:
     rows: list[list[str]] = []
-    pitches = [b.base - a.base for a, b in zip(lines, lines[1:], strict=False)]
+    pitches = [b.base - a.base for a, b in pairwise(lines)]
     for at, line in enumerate(lines):
         texts = [""] * len(spans)
         for cell in line.cells:

@@ -15,7 +15,7 @@ _NUMBERING = re.compile(r"(?:\d{1,2}|[A-Z](?=\.))(?:\.\d{1,2})*\.? ")
 
 
 def heading_levels(paragraphs: Sequence[Paragraph], body: float) -> dict[int, int]:
-    """By a paragraph's index. Larger type is further out; the outline or the numbering breaks ties."""
+    """By a paragraph's index. Larger type is further out; the outline or numbering breaks ties."""
     depths = {
         at: depth
         for at, paragraph in enumerate(paragraphs)

@@ -84,7 +84,9 @@ class _Sorter:
     def _finding(self, at: int) -> Reason | str:
         row = self._rows[at]
         is_dated = any(read_date(row.cells[column], True) for column in self._dates)
-        if self._has_amounts and any(vocabulary.VOID.are_all_of(row.cells[n]) for n in self._states):
+        if self._has_amounts and any(
+            vocabulary.VOID.are_all_of(row.cells[n]) for n in self._states
+        ):
             return Reason.VOID
         if self._is_own(at, is_dated):
             return Reason.OWN
@@ -112,9 +114,12 @@ class _Sorter:
                 is_bare = vocabulary.TOTAL.are_all_of(text) and column not in self._payees
                 if is_bare or (vocabulary.TOTAL.are_in(text) and self._adds_up(at, 2)):
                     return True
-            elif self._dates or vocabulary.TOTAL.are_all_of(text) or self._adds_up(at, 1):
-                return True
-            elif len(labels) == 1 and self._sums_up(at, text):
+            elif (
+                self._dates
+                or vocabulary.TOTAL.are_all_of(text)
+                or self._adds_up(at, 1)
+                or (len(labels) == 1 and self._sums_up(at, text))
+            ):
                 return True
         if is_dated:
             return False
@@ -126,10 +131,12 @@ class _Sorter:
         return (lacks_words and self._adds_up(at, 2)) or (is_last and self._adds_up(at, 3))
 
     def _sums_up(self, at: int, label: str) -> bool:
-        """`Max` and `Net` are also a name and a thing, but then not at the foot or after a total."""
+        """`Max` and `Net` are also a name and a thing, but not at the foot or after a total."""
         is_at_foot = at >= len(self._rows) - 5 and len(label.split()) == 1 and label != "Max"
         is_placed = is_at_foot or " " in label or (self._count > 0 and self._run_length == 0)
-        return vocabulary.TOTAL.are_in(label) or (vocabulary.DERIVED.are_all_of(label) and is_placed)
+        return vocabulary.TOTAL.are_in(label) or (
+            vocabulary.DERIVED.are_all_of(label) and is_placed
+        )
 
     def _adds_up(self, at: int, fewest: int) -> bool:
         """Whether the row holds the sums of those above it, or of those since the last total."""

@@ -20,8 +20,11 @@ MONTHS = {
     for number, names in enumerate(_NAMES.split("|"), 1)
     for name in (names[:3], *names.split())
 }
-_TIME = re.compile(r"(?:,? |T)\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)? ?(?:[ap]m)? ?(?:[a-z]{1,4})?"
-                   r"(?:[-+]\d\d:?(?:\d\d)?)?$", re.IGNORECASE)
+_TIME = re.compile(
+    r"(?:,? |T)\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)? ?(?:[ap]m)? ?(?:[a-z]{1,4})?"
+    r"(?:[-+]\d\d:?(?:\d\d)?)?$",
+    re.IGNORECASE,
+)
 _WEEKDAY = re.compile(r"(?:mon|tue|wed|thu|fri|sat|sun)[a-z]{0,6}\.?,? ")
 _YEAR_FIRST = re.compile(r"(\d{4})(?:[-/.]|年)(\d\d?)(?:(?:[-/.]|月)(\d\d?)日?|月)?")
 _YEAR_LAST = re.compile(r"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)")

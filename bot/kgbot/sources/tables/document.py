@@ -71,7 +71,7 @@ class _Writer:
         remarks = [said(text, text) for text in sheet.remarks]
         for number, table in enumerate(tables, 1):
             subject = "The table" if is_alone else f"The sheet {quoted(name)}"
-            own = above
+            own: tuple[str, ...] = above
             if len(tables) > 1:
                 subject = f"Table {number}" + ("" if is_alone else f" of {quoted(name)}")
                 own = (*above, f"Table {number}")
@@ -86,9 +86,10 @@ class _Writer:
 
     def figure(self, figure: Figure, above: tuple[str, ...], place: str) -> None:
         headings = (*above, computed.COMPUTED, *filter(None, [figure.section]))
-        is_first = not self.sentences or self.sentences[-1].headings[: len(above) + 1] != headings[
-            : len(above) + 1
-        ]
+        is_first = (
+            not self.sentences
+            or self.sentences[-1].headings[: len(above) + 1] != headings[: len(above) + 1]
+        )
         form = Form.ROW if figure.columns else Form.PROSE if is_first else Form.ITEM
         self._add(figure.working, figure.cells, place, headings, form, figure.columns)
 
@@ -131,7 +132,9 @@ class _Writer:
     ) -> None:
         block, is_row = 1, form is Form.ROW
         for last in self.sentences[-1:]:
-            block = last.block + (not is_row or (last.headings, last.columns) != (headings, columns))
+            block = last.block + (
+                not is_row or (last.headings, last.columns) != (headings, columns)
+            )
         number, plain = len(self.sentences) + 1, " | ".join(cells)
         self.sentences.append(
             Sentence(number, text, plain, place, headings, form, block, 0, cells * is_row, columns)

@@ -32,7 +32,7 @@ def flows_of(columns: Sequence[Column]) -> list[Flow]:
     """The main one first."""
     amounts = [column for column in columns if column.kind is Kind.AMOUNT]
     amounts.sort(key=lambda c: (not _is_money(c), vocabulary.COUNTS.are_in(c.name)))
-    flows = []
+    flows: list[Flow] = []
     if pair := _pair(amounts):
         flows += _by_unit(_netted(*pair), (pair[0].name, pair[1].name))
         amounts = [column for column in amounts if not any(column is one for one in pair)]
@@ -71,7 +71,9 @@ def _is_money(column: Column) -> bool:
 def _pair(amounts: Sequence[Column]) -> tuple[Column, Column] | None:
     """The columns for money in and money out."""
     ins = [c for c in amounts if vocabulary.IN.are_in(c.name) and not vocabulary.OUT.are_in(c.name)]
-    outs = [c for c in amounts if vocabulary.OUT.are_in(c.name) and not vocabulary.IN.are_in(c.name)]
+    outs = [
+        c for c in amounts if vocabulary.OUT.are_in(c.name) and not vocabulary.IN.are_in(c.name)
+    ]
     if len(ins) != 1 or len(outs) != 1 or any("card" in c.name.lower() for c in (*ins, *outs)):
         return None
     units = set(by_unit(ins[0])) | set(by_unit(outs[0]))

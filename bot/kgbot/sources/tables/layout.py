@@ -132,7 +132,7 @@ def _later_headers(rows: Sequence[Row], start: int) -> Iterator[int]:
             continue
         names = [row.cell(column) for column in values]
         is_after_end = len(before.filled) == 1 or any(map(vocabulary.TOTAL.are_in, before.cells))
-        is_wider = len(row.filled) > max(len(r.filled) for r in rows[start : at][:_AHEAD])
+        is_wider = len(row.filled) > max(len(r.filled) for r in rows[start:at][:_AHEAD])
         is_named = any(map(vocabulary.MONEY.are_in, names)) or 1 < len(names) == len(set(names))
         if row.cells == rows[start].cells and not is_after_end:
             continue

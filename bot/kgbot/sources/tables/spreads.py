@@ -32,7 +32,10 @@ def ranges(table: Counted) -> Iterator[Figure]:
             mean = ""
             # The mean of payments and receipts together says nothing.
             if column.kind is Kind.MEASURE or (column.kind is Kind.AMOUNT and min(values) >= 0):
-                mean, working = _mean(column, unit, values), f"{working}; mean = {_division(values)}"
+                mean, working = (
+                    _mean(column, unit, values),
+                    f"{working}; mean = {_division(values)}",
+                )
             cells = (column.name + scope, f"{len(values):,}", low, high, mean)
             yield Figure(cells, working, "Ranges", _RANGES)
 

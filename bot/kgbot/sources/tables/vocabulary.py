@@ -29,14 +29,19 @@ ACCOUNT = Words(ACCOUNT_WORDS)
 IDENTIFIER = Words(
     r"id|uuid|ref|reference|referenz|\w*referenz|code|zip|postcode|plz|phone|tel|mobile|fax|isbn"
     r"|ean|sku|serial|index|rank|version|key|ssn|mcc|\w*nummer|\w*nr|num[eé]ro|\w*番号|row|line"
-    r"|(?<=\w )(?:number|num|no)(?! of)|^(?:number|num|no\.?)$|.*#$|^(?:che(?:ck|que)|invoice|order)$"
+    r"|(?<=\w )(?:number|num|no)(?! of)|^(?:number|num|no\.?)$|.*#$"
+    r"|^(?:che(?:ck|que)|invoice|order)$"
 )
 RECORD = Words(r"id|order|invoice|isbn|ean|sku|serial|che(?:ck|que)")
 DATE = Words(r"\w*date|\w*datum|\w*tag|day|valuta|posted|fecha|data|\w*日付?|time\w*|month|period")
 SECOND_DATE = Words(r"value|valuta\w*|wertstellung|due|birth|dob|valor|valeur")
-CALENDAR = Words(r"year|yr|jahr|année|año|fy|month|monat|quarter|week|day|weekday|hour|date|time|年")
+CALENDAR = Words(
+    r"year|yr|jahr|année|año|fy|month|monat|quarter|week|day|weekday|hour|date|time|年"
+)
 POSITION = Words(r"lat|latitude|lon|lng|longitude")
-BALANCE = Words(r"bal|balance|\w*saldo|solde|kontostand|running|cumulative|cum|ytd|to date|\w*残高|余额")
+BALANCE = Words(
+    r"bal|balance|\w*saldo|solde|kontostand|running|cumulative|cum|ytd|to date|\w*残高|余额"
+)
 SHARE = Words(r"percent\w*|pct|share|ratio|rate|margin|prozent|anteil|kurs|.*%.*")
 EACH = Words(
     r"price|\w*preis|prix|precio|unit|per|each|avg|average|mean|median|min|max|minimum|maximum"
@@ -52,7 +57,9 @@ IN = Words(
     r"|haben|einnahmen?|gutschrift|bij|abonos?|\w*入金\w*|收入"
 )
 SIDES = {"d": -1, "s": -1, "c": 1, "h": 1}
-MONEY = Words(r"amount|amt|\w*betrag|umsatz|bedrag|montant|importe|importo|belopp|kwota|\w*金[額额]")
+MONEY = Words(
+    r"amount|amt|\w*betrag|umsatz|bedrag|montant|importe|importo|belopp|kwota|\w*金[額额]"
+)
 _COUNTS = "quantity|qty|menge|anzahl|units|sold|hours|stunden|数量"
 COUNTS = Words(_COUNTS)
 ADDS_UP = Words(
@@ -84,7 +91,8 @@ DERIVED = Words(
 CARRIED = Words(
     r"(?:opening|closing|beginning|ending|starting|previous|final|new|start|end) balance"
     r"|(?:brought|carried) forward|balance (?:forward|[bc]/?f)|(?:anfangs|end|schluss)saldo"
-    r"|(?:alter|neuer) (?:kontostand|saldo)|übertrag|solde (?:initial|final)|saldo (?:inicial|final)"
+    r"|(?:alter|neuer) (?:kontostand|saldo)|übertrag|solde (?:initial|final)"
+    r"|saldo (?:inicial|final)"
 )
 SUMMARY = Words(f"{TOTAL.words}|{DERIVED.words}|{CARRIED.words}")
 

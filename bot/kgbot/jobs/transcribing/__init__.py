@@ -1,0 +1,1 @@
+"""Text that a machine makes of a scan, a picture or a recording, which is made only once."""
