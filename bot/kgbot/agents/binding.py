@@ -18,6 +18,7 @@ from kgbot.wiki.markup import visible, words
 from kgbot.wiki.names import name_key, slug
 from kgbot.wiki.page import Written
 from kgbot.wiki.parse import parse_page
+from kgbot.wiki.revisable import is_agents, revisable
 from kgbot.wiki.snapshot import Snapshot
 from kgbot.wiki.source import Document, Form, Origin, Sentence
 from kgbot.wiki.statement import MAX_CITATIONS, Citation, Statement, split_voice
@@ -52,7 +53,7 @@ class Binder:
         for revision in draft.revisions:
             yield from self._revision(revision)
         for contradiction in draft.contradictions:
-            path, old = self._find(contradiction.label) or ("", None)
+            path, _, old = self._find(contradiction.label) or ("", "", None)
             yield Conflict(old.words if old else "", path, self._citations(contradiction.evidence))
 
     def sentences(self, evidence: Iterable[int]) -> list[Sentence]:
@@ -193,13 +194,15 @@ class Binder:
         found = self._find(revision.label)
         if found is None:
             return
-        (path, old), line = found, revision.line
-        others = [s for s in parse_page(self._wiki.texts[path]).statements if s != old]
+        (path, label, old), line = found, revision.line
+        page = parse_page(self._wiki.texts[path])
+        others = [s for s in page.statements if s != old]
+        free = revisable(self._wiki.layout, path, page).values()
         leaning = [s for s in others if s.unit == old.unit and old.words in s.lead_in]
         bears_weight = (
             old.form is Form.STEP
-            or any(not s.is_bots or s.lines != old.lines for s in leaning)
-            or any(s.labels == old.labels for s in others)
+            or any((not s.is_bots and s not in free) or s.lines != old.lines for s in leaning)
+            or any(s.labels and s.labels == old.labels for s in others)
         )
         form = Form.PROSE if old.form is Form.CODE or old.credit else old.form
         new = self.statement(line, form, old.columns if form is Form.ROW else ())
@@ -207,23 +210,25 @@ class Binder:
             # It cannot be changed safely, and the writer holds it to be outdated.
             yield Conflict(old.words, path, self._citations(line.evidence))
         elif new is None:
-            yield Retire(old.labels[0], path)
+            yield Retire(label, path)
         else:
             kept = old.citations if revision.keeps_evidence else ()
             citations = tuple(dict.fromkeys((*kept, *new.citations)))
-            yield Revise(old.labels[0], path, replace(new, citations=citations, opens=True))
+            yield Revise(label, path, replace(new, citations=citations, opens=True))
 
     def _may_be_models(self, line: Line) -> bool:
         origins = {self._document.origin_of(s) for s in self.sentences(line.evidence)}
         return bool((origins or {self._document.origin}) & {Origin.MODEL, Origin.CONVERSATION})
 
-    def _find(self, text: str) -> tuple[str, Written] | None:
+    def _find(self, text: str) -> tuple[str, str, Written] | None:
         """Models copy a label with its brackets, or with its date."""
         for label in _LABEL.findall(text)[:1]:
             for entry in self._wiki.topics:
                 page = self._wiki.texts[entry.path]
-                if f"[^{label}]" in page and (statement := parse_page(page).by_label.get(label)):
-                    return entry.path, statement
+                if f"[^{label}]" in page or is_agents(self._wiki.layout, entry.path):
+                    found = revisable(self._wiki.layout, entry.path, parse_page(page))
+                    if label in found:
+                        return entry.path, label, found[label]
         return None
 
 

@@ -11,6 +11,7 @@ from kgbot.wiki.markup import visible
 from kgbot.wiki.page import Written
 from kgbot.wiki.parse import parse_page
 from kgbot.wiki.provenance import BY_MODEL, is_models, recorded_voice
+from kgbot.wiki.revisable import agents_statements
 from kgbot.wiki.sensitivity import for_agents
 from kgbot.wiki.snapshot import Entry, Snapshot
 from kgbot.wiki.source import HEADING_JOINT, Form
@@ -60,6 +61,7 @@ class View:
         if entry is None:
             return ""
         page = parse_page(self.wiki.texts[entry.path])
+        agents = {s: k for k, s in agents_statements(self.wiki.layout, entry.path, page).items()}
         lines: list[str] = []
         section: tuple[str, ...] = ()
         columns: tuple[str, ...] = ()
@@ -68,12 +70,14 @@ class View:
                 lines.append(f"## {HEADING_JOINT.join(statement.section)}")
             if statement.columns and statement.columns != columns:
                 lines.append(f"(table: {' | '.join(statement.columns)})")
-            lines.append(self._shown(statement))
+            lines.append(self._shown(statement, agents.get(statement, "")))
             section, columns = statement.section, statement.columns
         return "\n".join(visible(for_agents(line, entry.path)) for line in lines)
 
-    def _shown(self, statement: Written) -> str:
+    def _shown(self, statement: Written, agents_label: str) -> str:
         text = ("(code) " if statement.form is Form.CODE else "") + statement.plain[:600]
+        if agents_label:
+            return f"({agents_label}, without a citation) {text}"
         if not statement.is_bots:
             return f"(a person's) {text}"
         source = self.wiki.source_pages.get(statement.citations[0].path)

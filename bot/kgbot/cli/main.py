@@ -9,6 +9,7 @@ import typer
 from kgbot import __version__
 from kgbot.cli import (
     adding,
+    adopting,
     evaluating,
     gating,
     keys,
@@ -32,6 +33,7 @@ app = typer.Typer(
 
 app.command()(making.demo)
 app.command()(making.init)
+app.command()(adopting.adopt)
 app.command()(adding.add)
 app.command()(looking.pending)
 app.command()(looking.status)

@@ -117,6 +117,7 @@ class LayoutConfig(Table):
     manifest: str | None = None
     hot: str | None = None
     exclude: list[Annotated[str, Field(pattern="[^/]$")]] | None = None
+    agent_folders: list[Annotated[str, Field(pattern="[^/]$")]] | None = None
     conflicts: str | None = None
     keys: list[str] | None = None
     titled_files: bool | None = None

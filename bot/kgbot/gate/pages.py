@@ -11,6 +11,7 @@ from kgbot.wiki import provenance
 from kgbot.wiki.diff import PageChange, only_in
 from kgbot.wiki.page import Page, Written
 from kgbot.wiki.parse import split_lines
+from kgbot.wiki.revisable import agents_statements
 from kgbot.wiki.statement import opens_list
 
 
@@ -24,28 +25,37 @@ def human_text_stays(facts: Facts, policy: Policy) -> Iterator[Finding]:
     """Byte for byte. Only on a line that they share with the bot are statements compared."""
     for change in facts.pages:
         made = provenance.source_line(change.old.frontmatter, change.path)
+        agents = _revised_of_agents(facts, change)
         theirs = [s for s in change.old.statements if not s.is_bots and s.raw != made]
+        theirs = [statement for statement in theirs if statement not in agents]
         gone = only_in(theirs, change.new.statements, lambda s: s.raw)
         lost = {statement.line: statement.raw for statement in gone}
         old = enumerate(split_lines(change.before or ""), start=1)
         new = enumerate(split_lines(change.after or ""), start=1)
         lost |= dict(only_in(old, new, lambda line: line[1].rstrip("\r\n")))
-        shared = _bots_lines(change, bots_keys(facts.layout, change)) - {
-            statement.line for statement in gone
-        }
+        shared = _bots_lines(change, bots_keys(facts.layout, change))
+        shared |= {n + 1 for s in agents for n in range(s.lines.start, s.lines.end)}
+        shared -= {statement.line for statement in gone}
         for number, text in sorted(lost.items()):
             if number not in shared and text.strip() not in ("", made):
                 message = f"A person's text is changed or gone: {excerpt(text)}. Restore it."
                 yield Finding(change.path, message, number)
 
 
+def _revised_of_agents(facts: Facts, change: PageChange) -> list[Written]:
+    """In a folder that agents wrote. The reviewer judges each, as it does any removal."""
+    agents = agents_statements(facts.layout, change.path, change.old).values()
+    return [statement for statement in change.removed if statement in agents]
+
+
 def human_text_keeps_its_setting(facts: Facts, policy: Policy) -> Iterator[Finding]:
     """A note such as "That one is poisoned." changes its meaning with the sentence above it."""
     for change in facts.pages:
         present = {statement.raw for statement in change.new.statements}
+        agents = agents_statements(facts.layout, change.path, change.old).values()
         old, new = (_settings(page, change.path) for page in (change.old, change.new))
         for _, statement in only_in(old, new, lambda pair: pair[0]):
-            if statement.raw in present:
+            if statement.raw in present and statement not in agents:
                 said = excerpt(statement.words)
                 message = f"The text around a person's {said} changes. See that it still fits."
                 yield Finding(change.path, message, statement.line)

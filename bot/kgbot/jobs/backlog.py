@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from enum import StrEnum
 from fnmatch import fnmatchcase
 from functools import cached_property
@@ -18,9 +18,12 @@ from kgbot.store.objects import Blob
 from kgbot.wiki.addresses import addresses_in
 from kgbot.wiki.cited import Cited, cited_in
 from kgbot.wiki.links import path_key
+from kgbot.wiki.manifest import ingested_sources, is_as_recorded
+from kgbot.wiki.source import Source
 
 IGNORE_FILE = ".kb-ingest-ignore"
 FRONTMATTER_LINES = 40
+MAX_COMPARED_BYTES = 16 << 20
 
 _PICTURE = "png|jpe?g|gif|webp|tiff?|bmp"
 _DECORATION = re.compile(r"\.(?:svg|avif|ico)$|(?:_files|\.assets)/|/(?:thumbs\.db|desktop\.ini)$")
@@ -57,8 +60,18 @@ class Backlog:
         self._genome, self._commits, self._tip = workspace.genome, workspace.commits, tip
         self._git, self._tree = workspace.commits.clone.git, workspace.commits.visible(tip)
 
-    def is_cited(self, path: str) -> bool:
-        return path in self._cited.sources or path in self._cited_by_address
+    def why_done(self, source: Source) -> str:
+        """A manifest's hash shows an edit, which a citation cannot."""
+        if source.path in self._ingested:
+            return "The manifest records it." if self._is_as_recorded(source) else ""
+        is_cited = source.path in self._cited.sources or source.path in self._cited_by_address
+        return "The wiki cites it already." if is_cited else ""
+
+    def _is_as_recorded(self, source: Source) -> bool:
+        recorded, blob = self._ingested[source.path], self._tree[source.path]
+        if not (recorded and blob.is_file and blob.size <= MAX_COMPARED_BYTES):
+            return True
+        return is_as_recorded(recorded, self._commits.source(source.path, source.hash))
 
     def is_attachment(self, path: str) -> bool:
         """A picture is a source of its own, unless it belongs to a note."""
@@ -93,6 +106,10 @@ class Backlog:
             return age.get(path, 0), -int("".join(dated.groups())) if dated else 0, path
 
         return sorted(paths, key=order)
+
+    @cached_property
+    def _ingested(self) -> Mapping[str, str]:
+        return ingested_sources(self._commits.snapshot(self._tip))
 
     @cached_property
     def _cited(self) -> Cited:

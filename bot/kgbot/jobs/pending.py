@@ -90,8 +90,8 @@ def survey(workspace: Workspace, writer: str | None) -> list[Candidate]:
         elif not page and backlog.is_attachment(path):
             continue
         # Its page may have been deleted or undone, while a statement still cites it.
-        elif not (recorded or decisions.has_merged(path)) and backlog.is_cited(path):
-            candidates.append(Candidate(source, Standing.DONE, "The wiki cites it already."))
+        elif not (recorded or decisions.has_merged(path)) and (why := backlog.why_done(source)):
+            candidates.append(Candidate(source, Standing.DONE, why))
         elif not recorded and backlog.is_marked_done(blob):
             candidates.append(Candidate(source, Standing.DONE, "kgbot.toml marks it as done."))
         elif page and page.private:
@@ -170,7 +170,9 @@ def uncommitted_sources(workspace: Workspace) -> list[str]:
     genome = workspace.genome
     checkout = checkout_of(genome.checkout or genome.git, genome.base)
     paths = (
-        uncommitted(checkout, genome.layout.raw) if checkout and checkout.directory.is_dir() else []
+        [path for raw in genome.layout.raws for path in uncommitted(checkout, raw)]
+        if checkout and checkout.directory.is_dir()
+        else []
     )
     return [path for path in paths if _is_own(genome, path)]
 

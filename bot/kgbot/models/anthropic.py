@@ -108,10 +108,11 @@ class AnthropicModel:
             jpeg = Base64ImageSourceParam(
                 type="base64", media_type="image/jpeg", data=prompt.picture
             )
-            messages[0]["content"] = [
+            parts: list[ImageBlockParam | TextBlockParam] = [
                 ImageBlockParam(type="image", source=jpeg),
                 TextBlockParam(type="text", text=prompt.messages[0].text),
             ]
+            messages[0] = {"role": "user", "content": parts}
         # This moves the bounds that the API rejects into descriptions.
         schema = anthropic.transform_schema(dict(prompt.schema))
         raw = self._sdk().messages.with_raw_response.create(

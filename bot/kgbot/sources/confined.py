@@ -1,5 +1,6 @@
 """Reading a source in the sandbox, where a parser's fault can harm nothing."""
 
+import mimetypes
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -37,4 +38,5 @@ def read(child: Child, path: str, data: bytes) -> Document:
 
 
 def handlers(parent: Parent) -> Sequence[Handler]:
+    mimetypes.knownfiles.clear()  # Libraries load the system's, which a sandbox may not read.
     return [_READ.handled_by(lambda file: read_source(file.path, file.fetch(parent)))]

@@ -4,17 +4,16 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
-from statistics import median
+from statistics import median, median_grouped
 
-from PIL import Image
+from PIL import Image, ImageOps
 
 from kgbot.sources import image, pdf
 from kgbot.sources.printed.flow import document_of
 from kgbot.sources.printed.lines import Page, Word, lines_of
 from kgbot.sources.tesseract import Engine, Seen
-from kgbot.wiki.source import BY_OCR, Document
+from kgbot.wiki.source import BY_OCR, ILLEGIBLE, Document
 
-ILLEGIBLE = "[illegible]"
 SURE, SURE_OF_A_NUMBER = 40, 70
 """Tesseract's confidence, out of 100. A misread word shows itself, but a misread number cannot."""
 SHORT_SIDE, LONG_SIDE = 2000, 5000
@@ -24,7 +23,9 @@ _POINTS_ACROSS = 600
 _SAME_SIZE = 0.25
 _TALL = re.compile(r"[A-Z\dbdfhkl]")
 _DEEP = re.compile(r"[gjpqyQ,;()\[\]/]")
-_BULLET = re.compile(r"[e¢«»°©®+*=•.-]")
+_BULLET = re.compile(r"[e¢«»°©®+*=•.#]{1,2}")
+_RULE = re.compile(r"[|_]+")
+_BOLDER = 1.25
 
 
 def read_picture(data: bytes, engine: Engine) -> Document:
@@ -45,11 +46,34 @@ def recognised(picture: Image.Image, engine: Engine) -> tuple[float, list[Word]]
     zoom = min(zoom, LONG_SIDE / min(picture.size))
     width, height = (max(1, round(side * zoom)) for side in picture.size)
     grey = picture.convert("L").resize((width, height), Image.Resampling.LANCZOS)
-    lines = [list(run) for _, run in groupby(engine.words(grey), key=lambda seen: seen.line)]
-    lines = [line for line in lines if 2 * sum(map(_is_sure, line)) > len(line)]
-    scale = _POINTS_ACROSS / width
-    usual = median([_size([seen]) for line in lines for seen in line] or [1])
-    return height * scale, [word for line in lines for word in _words(line, usual, scale)]
+    words = [seen for seen in engine.words(grey) if not _RULE.fullmatch(seen.text)]
+    # What is mostly noise is a picture. In text, a doubtful word leaves a mark: it may be a "not".
+    blocks = [list(run) for _, run in groupby(words, key=lambda seen: seen.line[:2])]
+    words = [
+        seen for block in blocks if 2 * sum(map(_is_text, block)) > len(block) for seen in block
+    ]
+    if not words:
+        return _POINTS_ACROSS, []
+    lines = [list(run) for _, run in groupby(words, key=lambda seen: seen.line)]
+    scale, usual = _POINTS_ACROSS / width, median(_size([seen]) for seen in words)
+    strokes = [_stroke(grey, line) for line in lines]
+    bold = _BOLDER * median(strokes)
+    found = (_words(line, usual, scale, s > bold) for line, s in zip(lines, strokes, strict=True))
+    return height * scale, [word for line in found for word in line]
+
+
+def _stroke(grey: Image.Image, line: Sequence[Seen]) -> float:
+    """How many pixels wide its letters' strokes are."""
+    widths: list[int] = []
+    for seen in line:
+        box = grey.crop((seen.left, seen.top, seen.left + seen.width, seen.top + seen.height))
+        ink = ImageOps.autocontrast(box).point(lambda value: 255 * (value > 127))
+        widths += map(len, re.findall(rb"\0+", ink.tobytes()))
+    return median_grouped(widths or [0])
+
+
+def _is_text(seen: Seen) -> bool:
+    return _is_sure(seen) and any(map(str.isalnum, seen.text))
 
 
 def _is_sure(seen: Seen) -> bool:
@@ -71,13 +95,16 @@ def _is_deep(seen: Seen) -> bool:
     return bool(_DEEP.search(seen.text))
 
 
-def _words(line: Sequence[Seen], usual: float, scale: float) -> Iterator[Word]:
+def _words(line: Sequence[Seen], usual: float, scale: float, is_bold: bool) -> Iterator[Word]:
     size = _size(line)
-    size = usual if abs(size - usual) < _SAME_SIZE * usual else size
+    is_clean = all(map(_is_sure, line))  # Noise must not become a heading.
+    size = size if is_clean and abs(size - usual) >= _SAME_SIZE * usual else usual
     base = median(seen.top + seen.height - 0.22 * size * _is_deep(seen) for seen in line)
     for at, seen in enumerate(line):
-        text = seen.text if _is_sure(seen) else ILLEGIBLE
-        if at == 0 and len(line) > 1 and _BULLET.fullmatch(seen.text) and line[1].text.istitle():
+        text = seen.text if _is_sure(seen) else ILLEGIBLE + "." * seen.text.endswith(".")
+        if at == 0 and len(line) > 1 and _BULLET.fullmatch(seen.text) and line[1].text[0].isupper():
             text = "•"
         left, right = seen.left * scale, (seen.left + seen.width) * scale
-        yield Word(text, left, right, base * scale, max(1.0, round(size * scale, 1)))
+        yield Word(
+            text, left, right, base * scale, max(1.0, round(size * scale, 1)), is_bold and is_clean
+        )

@@ -48,6 +48,7 @@ def layout_table(layout: Layout) -> dict[str, Any]:
         "wiki": layout.wiki,
         **{key: getattr(layout, key) for key in _BOOKS},
         "exclude": list(layout.excluded),
+        "agent_folders": list(layout.agent_folders),
         "conflicts": layout.conflicts_folder,
         "keys": list(layout.keys),
         "titled_files": layout.titled_files,
@@ -67,6 +68,7 @@ def _overridden(layout: Layout, table: Mapping[str, Any]) -> Layout:
 
     return replace(
         layout,
+        agent_folders=tuple(table.get("agent_folders", ())),
         conflicts_folder=table.get("conflicts", layout.conflicts_folder),
         keys=tuple(dict.fromkeys([*table.get("keys", layout.keys), *ALWAYS])),
         titled_files=table.get("titled_files", layout.titled_files),
@@ -91,9 +93,9 @@ def _faults(layout: Layout) -> Iterator[str]:
         yield "wiki and raw must be inside root"
     if any(is_under(f"{layout.wiki}/", raw) for raw in layout.raws) or "/." in f"/{layout.wiki}":
         yield "wiki must be neither hidden nor inside raw"
-    for folder in folders:
+    for folder in (*folders, *layout.agent_folders):
         if not layout.is_page(posixpath.join(folder, "page.md")):
-            yield "each of folders, and conflicts, must be in the wiki and able to hold pages"
+            yield "folders, agent_folders and conflicts must be in the wiki and able to hold pages"
     # A book may be wherever a page could be in a wiki that took in the whole repository.
     anywhere = replace(layout, root="above", wiki="", index="", log="", hot="")
     for key, path in (("index", layout.index), ("log", layout.log), ("hot", layout.hot)):

@@ -69,6 +69,8 @@ class Layout:
     """Where the wiki is the whole vault: the names of the folders in it that hold pages."""
     excluded: tuple[str, ...] = ()
     """Files and folders in the wiki that are no pages."""
+    agent_folders: tuple[str, ...] = ()
+    """Where the operator says that agents wrote the pages, which a writer may then revise."""
     manifest: str = ""
     hot: str = ""
     """Like the manifest, empty where the vault has none."""

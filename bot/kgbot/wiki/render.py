@@ -21,6 +21,7 @@ from kgbot.wiki.page_paths import free_path
 from kgbot.wiki.parse import parse_page, split_lines
 from kgbot.wiki.provenance import credit_line, source_keys, source_line
 from kgbot.wiki.repeats import not_yet_said
+from kgbot.wiki.revisable import revisable
 from kgbot.wiki.snapshot import Snapshot, entry_of
 from kgbot.wiki.source import Form
 from kgbot.wiki.statement import Statement
@@ -233,7 +234,7 @@ class _Pages:
 
     def _alter(self, number: int, edit: Revise | Retire) -> None:
         path, text = edit.path, self._text(edit.path)
-        old = parse_page(text).by_label.get(edit.label)
+        old = revisable(self._layout, path, parse_page(text)).get(edit.label)
         if old is None:
             return
         self.origins.setdefault((path, edit.label), []).append((number, 0))

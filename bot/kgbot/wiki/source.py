@@ -8,6 +8,7 @@ from kgbot.wiki.sensitivity import Sensitivity
 from kgbot.wiki.voice import Role, Voice
 
 HEADING_JOINT = " › "
+ILLEGIBLE = "[illegible]"
 BY_OCR, BY_SPEECH, BY_VISION = "read by OCR", "transcribed by a machine", "a picture described"
 """The status of text that a machine made, which goes wherever the source is credited."""
 

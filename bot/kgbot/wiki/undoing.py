@@ -41,7 +41,7 @@ def undo(
     for change in changes:
         if change.before is not None and texts.get(change.path) == change.after:
             texts[change.path] = change.before
-        elif any(s.citations and not _cites(s, source) for s in change.removed):
+        elif any(not _cites(s, source) for s in change.removed):
             kept.append((change.path, "What this source displaced is not put back in its place."))
     for path in (path for path in texts if wiki.entries[path].type != CONFLICT):
         texts[path] = _without_statements(texts[path], source)

@@ -13,7 +13,7 @@ from kgbot.agents.extractive.cues import (
     QUALIFIES,
     SET_ASIDE,
 )
-from kgbot.wiki.source import Document, Form, Sentence
+from kgbot.wiki.source import ILLEGIBLE, Document, Form, Sentence
 
 SHORT_SENTENCES = 50
 NOTE_CHARACTERS = 4_000
@@ -92,6 +92,7 @@ def is_short(sentences: Sequence[Sentence]) -> bool:
 def body_of(document: Document) -> list[Sentence]:
     """Without thanks, licences and the like, unless that is all there is or little is saved."""
     body = [s for s in document.sentences if not any(map(PAPERWORK.fullmatch, s.headings[:1]))]
+    body = [s for s in body if 10 * s.plain.count(ILLEGIBLE) <= len(s.plain.split())]
     if not is_short(body):
         body = [s for s in body if not any(map(BACK_MATTER.fullmatch, s.headings))] or body
     return body or list(document.sentences)
