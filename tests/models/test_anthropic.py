@@ -53,6 +53,15 @@ def test_no_blank_text_is_sent(claude, network):
     assert all(turn["content"].strip() for turn in body["messages"])
 
 
+def test_a_picture_goes_with_the_first_message(claude, network):
+    network.answers = [claude_says()]
+    claude.complete(replace(ask(), prompt=replace(ask().prompt, picture="AAAA")))
+    assert json.loads(network.chats[0].content)["messages"][0]["content"] == [
+        {"type": "image", "source": {"type": "base64", "media_type": "image/jpeg", "data": "AAAA"}},
+        {"type": "text", "text": QUESTION},
+    ]
+
+
 def test_a_long_reply_may_be_asked_for_at_the_default_time_limit(pool, choose, network):
     network.answers = [claude_says()]
     assert pool.open(choose("anthropic:c")).complete(ask(max_tokens=60_000)).stop is Stop.DONE

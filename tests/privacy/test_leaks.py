@@ -184,6 +184,7 @@ def test_no_command_leaks(make_stage, monkeypatch, tmp_path):
     chat = {"uuid": "1", "name": "Tank", "chat_messages": [{"sender": "human", "text": TANK}]}
     (tmp_path / "chats.json").write_text(json.dumps([chat]))
     watch.kgbot("split", tmp_path / "chats.json", tmp_path / "chats")
+    kgbot("adopt")
     watch.kgbot("demo", tmp_path / "demo")
     watch.kgbot("init", tmp_path / "other", "--encrypt")
     with monkeypatch.context() as patch:

@@ -101,6 +101,7 @@ class Blocks:
 
     def _lines(self, pieces: Sequence[Piece]) -> list[Line]:
         start = len(self._texts)
+        pieces = [Piece(visible(text), place) for text, place in pieces]
         self._texts += (piece.text for piece in pieces)
         self._places += (piece.place for piece in pieces)
         return [Line(row, 0, piece.text) for row, piece in enumerate(pieces, start)]

@@ -1,5 +1,6 @@
 """The way in: a path and bytes give a document, or the reason why not."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -10,8 +11,9 @@ from typing import cast
 from kgbot.errors import UnreadableSource
 from kgbot.sources.formats import MIB, Format, extension, format_of
 from kgbot.sources.protocol import NamedReader, Reader
-from kgbot.wiki.source import Document
+from kgbot.wiki.source import Document, Sentence
 
+_HINTS = re.compile("[\xad\u200b\u200e\u200f\u2060\ufeff]")
 _MASKED = ("pdf", "docx", "pptx", "html", "mail", "image", "tables.delimited", "tables.workbook")
 """The formats that a statement of account comes in."""
 
@@ -72,6 +74,7 @@ def finished(path: str, document: Document) -> Document:
             "it is empty apart from headings, frontmatter, comments or images. "
             "Add its text or remove the file."
         )
+    document = replace(document, sentences=tuple(map(_without_hints, document.sentences)))
     module = refuse_by_name_and_size(path, 0).module
     if not module.startswith("tables."):
         document = with_own_headings(document)
@@ -84,3 +87,10 @@ def finished(path: str, document: Document) -> Document:
     from kgbot.sources.masking import mask_document
 
     return mask_document(document)
+
+
+def _without_hints(sentence: Sentence) -> Sentence:
+    """Typesetters' marks for where a line may break, which no page may hold, mean nothing."""
+    if not _HINTS.search(sentence.text):
+        return sentence
+    return replace(sentence, text=" ".join(_HINTS.sub("", sentence.text).split()))

@@ -54,12 +54,26 @@ def recognised(picture: Image.Image, engine: Engine) -> tuple[float, list[Word]]
     ]
     if not words:
         return _POINTS_ACROSS, []
-    lines = [list(run) for _, run in groupby(words, key=lambda seen: seen.line)]
-    scale, usual = _POINTS_ACROSS / width, median(_size([seen]) for seen in words)
-    strokes = [_stroke(grey, line) for line in lines]
-    bold = _BOLDER * median(strokes)
-    found = (_words(line, usual, scale, s > bold) for line, s in zip(lines, strokes, strict=True))
-    return height * scale, [word for line in found for word in line]
+    scale, usual, runs = _POINTS_ACROSS / width, _size(words), _runs(words)
+    strokes = [_stroke(grey, run) for run in runs]
+    found: list[Word] = []
+    for run, stroke in zip(runs, strokes, strict=True):
+        is_clean, size = all(map(_is_sure, run)), _size(run)  # Noise must not become a heading.
+        size = size if is_clean and abs(size - usual) >= _SAME_SIZE * usual else usual
+        is_bold = is_clean and stroke > _BOLDER * median(strokes)
+        for _, line in groupby(run, key=lambda seen: seen.line):
+            found += _words(list(line), size, scale, is_bold)
+    return height * scale, found
+
+
+def _runs(words: Sequence[Seen]) -> list[list[Seen]]:
+    """Lines that must be in one type, since each goes on with the sentence of the one before."""
+    runs: list[list[Seen]] = [[]]
+    for seen in words:
+        if runs[-1] and runs[-1][-1].line != seen.line and not seen.text[0].islower():
+            runs.append([])
+        runs[-1].append(seen)
+    return runs
 
 
 def _stroke(grey: Image.Image, line: Sequence[Seen]) -> float:
@@ -95,16 +109,11 @@ def _is_deep(seen: Seen) -> bool:
     return bool(_DEEP.search(seen.text))
 
 
-def _words(line: Sequence[Seen], usual: float, scale: float, is_bold: bool) -> Iterator[Word]:
-    size = _size(line)
-    is_clean = all(map(_is_sure, line))  # Noise must not become a heading.
-    size = size if is_clean and abs(size - usual) >= _SAME_SIZE * usual else usual
+def _words(line: Sequence[Seen], size: float, scale: float, is_bold: bool) -> Iterator[Word]:
     base = median(seen.top + seen.height - 0.22 * size * _is_deep(seen) for seen in line)
     for at, seen in enumerate(line):
         text = seen.text if _is_sure(seen) else ILLEGIBLE + "." * seen.text.endswith(".")
         if at == 0 and len(line) > 1 and _BULLET.fullmatch(seen.text) and line[1].text[0].isupper():
             text = "•"
         left, right = seen.left * scale, (seen.left + seen.width) * scale
-        yield Word(
-            text, left, right, base * scale, max(1.0, round(size * scale, 1)), is_bold and is_clean
-        )
+        yield Word(text, left, right, base * scale, max(1.0, round(size * scale, 1)), is_bold)

@@ -26,7 +26,17 @@ FOLDER_NAMES = {
 MANIFEST = ".manifest.json"
 
 _RAW = ("raw", "raw-sources", "raws", "clippings")
-_MAYBE_RAW = ("sources", "source", "inbox", "clips", "input", "inputs", "originals")
+_MAYBE_RAW = (
+    "sources",
+    "source",
+    "inbox",
+    "clips",
+    "input",
+    "inputs",
+    "originals",
+    "roam",
+    "org-roam",
+)
 _MAYBE_WIKI = ("pages", "kb", "knowledge", "knowledge-base", "compiled", "notes")
 _TOPICS = (*FOLDER_NAMES[PageType.ENTITY], *FOLDER_NAMES[PageType.CONCEPT])
 _NO_VAULT = frozenset(

@@ -67,6 +67,7 @@ LEGALESE = _cue(r"\b(?:is|are) to be interpreted as\b|\ball rights reserved\b")
 POINTS_AWAY = _cue(
     r"\b(?:above|below|(?:next|previous|this|later) section)\b|(?:^|[(,;] ?)see\b|://"
 )
+MATHS = re.compile("[=^\u2190-\u22ff]")
 VOICE = re.compile(r"\b(?:I|[Ww]e|[Mm]y|[Ll]et's)\b")
 SUPPOSES = _cue(r"\b(?:would|could|suppose|imagine|previously|originally)\b|[?？]$")
 GLOSS = _cue(r"(?:an?|the|short for) (?![^,.;(]{0,60}\b(?:is|are|was|were|must|should|may|has)\b)")

@@ -126,6 +126,7 @@ def _signs(sentences: Sequence[Sentence], unit: Unit) -> float:
         (-0.005 * _lines(sentences), True),
         (-0.9, unit.is_set_aside),
         (-0.5, any(map(cues.ASIDE.search, unit.headings))),
+        (-3.0, any(map(_is_debris, sentences))),
         (-0.4, first.form is Form.CODE),
         (-0.2, cues.POINTS_AWAY.search(text)),
         (-0.2, cues.VOICE.search(text)),
@@ -133,6 +134,14 @@ def _signs(sentences: Sequence[Sentence], unit: Unit) -> float:
         (-0.5, unit.position and len(text) < 50),
     )
     return sum(weight for weight, applies in signs if applies)
+
+
+def _is_debris(sentence: Sentence) -> bool:
+    """What is left of a displayed formula or a figure's labels, once a page is read as lines."""
+    text = sentence.plain
+    if not sentence.place.startswith("p. ") or sentence.form is Form.CODE:
+        return False
+    return len(text) < 3 or (bool(cues.MATHS.search(text)) and not text.endswith((".", ":")))
 
 
 def _promises(sentences: Sequence[Sentence]) -> bool:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from kgbot.sources.printed.paragraphs import Paragraph
-from kgbot.wiki.source import Form
+from kgbot.wiki.source import ILLEGIBLE, Form
 
 MAX_LINES = 3
 MAX_LENGTH = 160
@@ -39,6 +39,8 @@ def spelling(text: str) -> str:
 
 
 def _depth(paragraph: Paragraph, body: float) -> int | None:
+    if ILLEGIBLE in paragraph.text:
+        return None
     if paragraph.is_run_in:
         return _DEPTHS - 1
     text, lines = paragraph.text, paragraph.lines
