@@ -223,6 +223,23 @@ def test_a_revert_takes_an_ingest_out_again_once_it_is_approved(world):
     assert world.standing("raw/pump.md") == "rejected"
 
 
+def test_a_renamed_source_is_followed_and_a_deleted_one_retired_on_a_persons_word(world):
+    world.commit({"raw/pump.md": PUMP, "raw/tank.md": TANK})
+    world.run()
+    world.synced().git("mv", "raw/tank.md", "raw/barrel.md")
+    world.clone.git("rm", "-q", "raw/pump.md")
+    world.commit({})
+    assert world.run().status == 0
+    assert "[[raw/barrel.md]]" in world.wiki() and "solar panel" in world.wiki()
+    move, retirement = sorted(world.site.pulls(), key=lambda pull: pull.number)[2:]
+    assert (move.state, retirement.state) == ("merged", "open")
+    if world.is_hosted:
+        assert "kgbot:move" in move.labels and "kgbot:retire" in retirement.labels
+    world.site.press_merge(retirement.number, squash=True)
+    assert (world.run().json["status"], world.branches()) == ("idle", ["main"])
+    assert "solar panel" not in world.wiki()
+
+
 def test_the_base_branch_can_be_another(world):
     main = world.commit({"raw/tank.md": TANK})
     world.clone.git("push", "-q", "origin", "main:refs/heads/wiki/live")

@@ -17,6 +17,8 @@ LABELS = {
     "kgbot:merged": ("0f7b6c", "In the wiki"),
     "kgbot:conflict": ("c4314b", "A source contradicts the wiki"),
     "kgbot:revert": ("6940a5", "Undoes an ingest"),
+    "kgbot:move": ("64473a", "Follows sources that were renamed"),
+    "kgbot:retire": ("ad1a72", "Takes out what rested on a deleted source"),
 }
 """With their colours and meanings. Any other label is a person's, and stays."""
 
