@@ -19,7 +19,7 @@ NEW = (
 EXPECTED = {
     "genome": ("raw", "wiki/sources/care.md", "wiki/concepts/pump.md", "[[sources/care"),
     "flat": ("raw", "wiki/src-care.md", "wiki/concept-pump.md", "[[wiki/src-care"),
-    "obsidian": ("_raw", "references/care.md", "concepts/pump.md", "[[care"),
+    "obsidian": ("_raw", "references/care-source.md", "concepts/pump.md", "[[care-source"),
     "loose": (
         "garden/sources",
         "garden/Wiki/Sources/Pump care.md",
@@ -50,8 +50,9 @@ def test_a_new_source_merges_in_the_vaults_own_ways_and_all_else_stays(tmp_path,
     changed = vault.git("diff", "--name-only", "--diff-filter=a", base, "main").split("\n")
     assert set(changed) == {topic, *layout.books}
     for path in set(changed) - {layout.manifest}:
-        lost = re.findall(r"(?m)^-(?!--).*", vault.git("diff", base, "main", "--", path))
-        assert all(re.match("-(last_)?updated:", line) for line in lost), path
+        old = vault.git("show", f"{base}:{path}").splitlines()
+        new = iter(vault.read(path).splitlines())
+        assert all(line in new for line in old if not re.match("(last_)?updated:", line)), path
     assert "drained" in vault.read(topic) and "drained" in vault.read(own)
     assert listed in vault.read(layout.index)
     assert ("\r\n" in vault.read(topic)) == (kind == "loose")
@@ -123,8 +124,8 @@ def test_a_directory_of_org_roam_notes_is_read_with_its_ids_and_links(tmp_path):
     assert "Its roof feeds the tank." in vault.wiki() and "id:b2" in vault.wiki()
 
 
-OLD, NEWER = "The pump lifts water to 2 beds.", "The pump now lifts water to 5 beds."
-AGENTS = f"# Pump\n\nThe pump is green. {OLD}\n\nIt is ours. %% Ask first. %%\n"
+OLD, NEWER = "The pump lifts water to 2 beds.", "The pump lifts water to 2 beds through a hose."
+AGENTS = f"# Pump\n\nIt is green. It hums.\n\n{OLD}\n\n## Care\n\nIt is ours. %% Ask first. %%\n"
 
 
 @pytest.fixture
@@ -135,7 +136,7 @@ def revising(genome, server):
         return pages(page("", block("quote", ("", 2)), type="source"), revisions=revisions)
 
     server.writer = writer
-    server.reviewer = careful({NEWER: "5 beds"}, rulings={OLD: "supported"})
+    server.reviewer = careful({NEWER: "a hose"}, rulings={OLD: "supported"})
     source = f"# Pump news\n\n{NEWER} A fuse was changed.\n"
     genome.commit({"wiki/concepts/pump.md": AGENTS, "raw/news.md": source})
     return genome
@@ -146,7 +147,8 @@ def test_a_writer_may_revise_a_folder_that_agents_are_declared_to_have_written(r
     base = revising.git("rev-parse", "main")
     assert revising.run(*server.both).outcomes == ["merged"]
     text = revising.read("wiki/concepts/pump.md")
-    assert f"The pump is green. {NEWER}[^k" in text and OLD not in text
+    assert f"It hums.\n\n{NEWER}[^k" in text and OLD not in text
+    assert "(a person's) It is green. It hums." in server.prompts("writer")[0]
     assert "(a person's) It is ours." in server.prompts("writer")[0]
 
     def failing(base):

@@ -36,7 +36,7 @@ TEXTS = {
     "a.py": f'"""{SAID}"""\n\n\ndef hours():\n    return 9\n',
     "a.html": _PAGE,
     "a.csv": f'Date,Note,Amount\n2026-01-03,"{SAID}",-12.50\n2026-02-03,Tea,-3.00\n',
-    "a.srt": f"1\n00:00:01,000 --> 00:00:04,000\n{SAID}\n\n2\n00:00:05,000 --> 00:00:06,000\nYes.\n",
+    "a.srt": f"1\n00:00:01,000 --> 00:00:04,000\n{SAID}\n\n2\n00:00:05,000 --> 00:00:06,000\nNo.\n",
     "a.vtt": f"WEBVTT\n\n00:01.000 --> 00:04.000\n<v Host>{SAID}\n",
     "a.eml": "From: shop@example.org\nSubject: Hours\nDate: Sat, 3 Jan 2026 09:00:00 +0000\n"
     f"Content-Type: text/plain; charset=utf-8\n\n{SAID}\n",

@@ -60,9 +60,11 @@ def ingest(crew: Crew, candidate: Candidate) -> Landing | Setaside:
         with resumed(crew, source) as so_far:
             return _write_and_land(crew, candidate, so_far)
     except Untranscribed as error:
-        reason = str(error).removeprefix(f"{source.path}: ")
         note = replace(
-            note, reason=reason, equipment=equipment(crew.workspace.genome.transcription)
+            note,
+            reason=str(error).removeprefix(f"{source.path}: "),
+            equipment=equipment(crew.workspace.genome.transcription),
+            lacked_vision=not crew.plan.writer.has_vision,
         )
     except UnreadableSource as error:
         note = replace(note, reason=str(error).removeprefix(f"{source.path}: "), writer="")

@@ -51,7 +51,7 @@ class Candidate:
         return self.standing in (Standing.NEW, Standing.CHANGED, Standing.REVISE)
 
 
-def survey(workspace: Workspace, writer: str | None) -> list[Candidate]:
+def survey(workspace: Workspace, writer: str | None, has_vision: bool = False) -> list[Candidate]:
     """Every source of this side in the order of work: those that have a pull request, then
     the newest, and last any that has failed before.
 
@@ -72,6 +72,7 @@ def survey(workspace: Workspace, writer: str | None) -> list[Candidate]:
         for note in workspace.state.all(SETASIDES, Setaside)
         if note.kgbot == __version__ and (writer is None or note.writer in ("", writer))
         if not note.equipment or note.equipment == equipment(genome.transcription)
+        if not (note.lacked_vision and has_vision)
     }
     moves, taken = moves_to_follow(commits, tip), {p.source_id for p in wiki.source_pages.values()}
     moved_from = {new: old for old, new in moves.items()}

@@ -64,9 +64,9 @@ class Setaside:
     """The date before which a failed one is not tried again."""
     heeded: int = 0
     """How many requests for changes the writer had. A new one is a reason to try again."""
-
     equipment: str = ""
     """For a source that could not be transcribed, what there was to do it with."""
+    lacked_vision: bool = False
 
     @property
     def is_final(self) -> bool:

@@ -57,7 +57,7 @@ class Shift:
             self._forge.refresh()
             reconcile(workspace)
             self._follow(partial(follow_moves, self.crew))
-        candidates = survey(workspace, self.crew.writer.name)
+        candidates = self._survey()
         queue = [c for c in self._queue(candidates) if c.source.path not in self._tried]
         self.remaining = sum(candidate.is_pending or candidate in queue for candidate in candidates)
         self._note_surroundings(candidates)
@@ -204,6 +204,10 @@ class Shift:
             self.results.stop(spent)
         return not self.results.stopped_by
 
+    def _survey(self) -> list[Candidate]:
+        crew = self.crew
+        return survey(crew.workspace, crew.writer.name, crew.plan.writer.has_vision)
+
     def _as_it_stands(self, queued: Candidate) -> Candidate | None:
         """A run takes a while, and people go on working. No model is paid for what they ended."""
         workspace, source = self.crew.workspace, queued.source
@@ -211,10 +215,7 @@ class Shift:
         blob = workspace.commits.visible(self._forge.tip()).get(source.path)
         if blob and blob.id == source.hash and queued.open_pull is None:
             return queued
-        candidates = (
-            c for c in survey(workspace, self.crew.writer.name) if c.source.path == source.path
-        )
-        now = next(candidates, None)
+        now = next((c for c in self._survey() if c.source.path == source.path), None)
         if now and (now.is_pending or now == queued):
             return now
         self.remaining -= 1

@@ -12,6 +12,7 @@ from kgbot.wiki.source import Form
 
 _ANCHORED = re.compile(r"%%|<|!\[|\s\^[\w-]+\s*$|^\[[ xX]\]|==")
 """A comment, markup, a picture, a block that others link to, a task or a highlight."""
+_GOES_ON = re.compile(r"[.!?]\W*\s\w|[。！？]\W*\w")
 
 
 def revisable(layout: Layout, path: str, page: Page) -> Mapping[str, Written]:
@@ -24,8 +25,9 @@ def is_agents(layout: Layout, path: str) -> bool:
 
 
 def agents_statements(layout: Layout, path: str, page: Page) -> dict[str, Written]:
-    """Plain sentences, each under a label made up for it.
+    """Plain sentences that stand alone, each under a label made up for it.
 
+    A whole paragraph is not one, since its revision would drop whatever else it says.
     One with a footnote may be a person's correction, and so is all else on a page of kgbot's.
     """
     if not is_agents(layout, path) or "kgbot_format" in page.frontmatter.keys:
@@ -36,6 +38,6 @@ def agents_statements(layout: Layout, path: str, page: Page) -> dict[str, Writte
         "k" + hashlib.sha256(f"{path}\n{s.raw}".encode(errors="replace")).hexdigest()[:8]: s
         for s in page.statements
         if s.form in (Form.PROSE, Form.ITEM) and counts[s.raw] == 1 and s.lines not in marked
-        if not (s.labels or s.credit or links_to_web(s.raw))
+        if not (s.labels or s.credit or links_to_web(s.raw) or _GOES_ON.search(s.words))
         if not any(s.lines.start < aside.line <= s.lines.end for aside in page.asides)
     }
