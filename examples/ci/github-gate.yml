@@ -37,7 +37,8 @@ jobs:
           HEADER="Authorization: Basic $(printf 'x-access-token:%s' "$TOKEN" | base64 -w0)" \
             git -C "$GITHUB_REPOSITORY" --config-env=http.extraHeader=HEADER fetch --quiet --no-tags \
             "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY.git" \
-            "+refs/heads/$BASE:refs/heads/base" "+refs/pull/$NUMBER/head:refs/heads/change"
+            "+refs/heads/$BASE:refs/heads/base" "+refs/pull/$NUMBER/head:refs/heads/change" \
+            "+refs/kgbot/state*:refs/kgbot/state*"
       - name: Judge the change
         env:
           CHANGE: ${{ github.event.pull_request.head.sha }}

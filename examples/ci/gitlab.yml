@@ -41,7 +41,8 @@ kgbot-gate:
         git -C "$CI_PROJECT_NAME" --config-env=http.extraHeader=HEADER fetch --quiet --no-tags \
         "$CI_MERGE_REQUEST_PROJECT_URL.git" \
         "+refs/heads/$CI_MERGE_REQUEST_TARGET_BRANCH_NAME:refs/heads/base" \
-        "+refs/merge-requests/$CI_MERGE_REQUEST_IID/head:refs/heads/change"
+        "+refs/merge-requests/$CI_MERGE_REQUEST_IID/head:refs/heads/change" \
+        "+refs/kgbot/state*:refs/kgbot/state*"
     - |
       env -i PATH="$PATH" HOME="$HOME" \
         kgbot gate --genome "./$CI_PROJECT_NAME" --base refs/heads/base \
