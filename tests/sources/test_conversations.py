@@ -13,6 +13,7 @@ from kgbot.sources.read import read_source
 from kgbot.wiki.source import Origin
 from kgbot.wiki.statement import Citation, split_voice
 from tests.support.chats import NOON, chatgpt, claude_code, jsonl, slack, zipped
+from tests.support.fuzzing import ROUNDS
 
 MINE, ITS = "My tank holds 200 litres.", "Clean it every spring."
 BOTH = [("user", MINE), ("model", ITS)]
@@ -285,7 +286,7 @@ def test_split_channels_keep_their_names_and_split_histories_their_speakers(tmp_
 def test_a_field_of_any_type_gives_a_refusal_or_leaves_the_model_its_words():
     chance, outcomes = random.Random(7), set()
     odd = [None, "", "user", "n1", 1e300, -1, True, [], {}, [None], [[]], {"a": []}, "9-9"]
-    for _ in range(600):
+    for _ in range(24 * ROUNDS):
         records = copy.deepcopy(chance.choice([[CHATGPT], [CLAUDE], CLAUDE_CODE, CODEX, DAY]))
         node = records
         while True:

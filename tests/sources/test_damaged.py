@@ -1,6 +1,5 @@
 """Whatever a file holds, its reader gives a document or a reason."""
 
-import os
 import random
 from contextlib import suppress
 
@@ -8,9 +7,9 @@ import pytest
 
 from kgbot.errors import UnreadableSource
 from kgbot.sources.read import read_source
+from tests.support.fuzzing import ROUNDS
 from tests.support.samples import SAMPLES, TEXTS
 
-ROUNDS = int(os.environ.get("KGBOT_FUZZ_ROUNDS", "25"))
 BINARY = sorted(SAMPLES.keys() - TEXTS.keys())
 SPLICES = [b"\0", b"\n\n", b"-->", b'"', b"<", b"[[", b"{", b"]", b"9" * 40, b"\xff", b"null", b","]
 

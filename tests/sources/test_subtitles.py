@@ -8,6 +8,7 @@ from kgbot.errors import UnreadableSource
 from kgbot.sources.read import read_source
 from kgbot.wiki.source import Origin
 from kgbot.wiki.statement import Citation
+from tests.support.fuzzing import ROUNDS
 
 
 def clock(seconds):
@@ -186,7 +187,7 @@ def test_every_word_comes_once_and_stays_with_its_speaker():
 
 def test_damage_gives_sentences_or_a_refusal():
     chance, outcomes = random.Random(7), set()
-    for _ in range(300):
+    for _ in range(12 * ROUNDS):
         text = list(vtt("<v Host>One\ntwo.", "GUEST: 三。\nThree."))
         for _ in range(chance.randint(1, 12)):
             text[chance.randrange(len(text))] = chance.choice(

@@ -70,6 +70,15 @@ def test_decimal_commas_give_the_same_totals():
     assert "1,060.00" in figures(german) or "1.060,00" in figures(german)
 
 
+@pytest.mark.parametrize(
+    ("usual", "other"),
+    [("Seed shop", "SEED SHOP"), ("Café", "Cafe\u0301"), ("-7.25", "－７.２５")],
+)
+def test_another_spelling_in_one_cell_gives_the_same_figures(usual, other):
+    text = delimited([*STATEMENT, *STATEMENT[1:], *STATEMENT[1:]])
+    assert figures(other.join(text.rsplit(usual, 1))) == figures(text)
+
+
 def test_a_row_of_totals_is_not_added_again():
     rows = [["Item", "Cost"], ["Seeds", "10.00"], ["Hose", "25.00"], ["Total", "35.00"]]
     found = figures(delimited(rows))

@@ -1,11 +1,13 @@
 """What each column holds, and so what may be computed from it."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from enum import Enum, auto
 from itertools import pairwise
+from unicodedata import normalize
 
 from kgbot.sources.characters import label
 from kgbot.sources.masking import MASK
@@ -86,7 +88,7 @@ def _column(name: str, given: str, cells: list[str]) -> Column:
             return Column(name, cells, Kind.DATE, doubt=str(doubt))
         return Column(name, cells, Kind.DATE, dates=dates)
     if sum(read_number(cell) is not None for cell in sample) < enough:
-        return Column(name, cells)
+        return Column(name, _spelt_alike(cells))
     numbers = list(map(read_number, cells))
     if _is_identifier(given, present):
         return Column(name, cells, Kind.IDENTIFIER)
@@ -100,6 +102,14 @@ def _column(name: str, given: str, cells: list[str]) -> Column:
     has_sides = any(number and number.side for number in numbers)
     kind = _kind(given, [value for value in values if value is not None], set(units), has_sides)
     return Column(name, cells, kind, values, units, min(places, MAX_PLACES), has_sides=has_sides)
+
+
+def _spelt_alike(cells: Sequence[str]) -> list[str]:
+    """`FOOD` is counted with `Food`. In a short code, such as `mW`, the case may matter."""
+    spellings = [cell for cell, _ in Counter(cells).most_common()]
+    keys = {c: normalize("NFKC", c.casefold() if len(c) > 3 else c) for c in spellings}
+    usual = {keys[cell]: cell for cell in reversed(spellings)}
+    return [usual[keys[cell]] for cell in cells]
 
 
 def _places(cell: str, value: Decimal | None) -> int:

@@ -28,6 +28,7 @@ _WITH_POINT = re.compile(_WHOLE.format(",") + r"(?:\.[0-9]+)?")
 _WITH_COMMA = re.compile(_WHOLE.format(r"\.") + r"(?:,[0-9]+)?")
 _FROM_POINT = str.maketrans("", "", ",'’ ")
 _FROM_COMMA = str.maketrans(",", ".", ".'’ ")
+_NARROW = {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)}
 
 
 class Stored(str):
@@ -78,7 +79,7 @@ def values_of(cells: Sequence[str], numbers: Sequence[Number | None]) -> list[De
 
 @lru_cache(maxsize=65_536)
 def _read(cell: str) -> Number | None:
-    match = _WRITTEN.fullmatch(cell)
+    match = _WRITTEN.fullmatch(cell.translate(_NARROW))
     if match is None:
         return None
     around, digits = match["before"] + match["after"], match["digits"]
