@@ -13,7 +13,7 @@ from kgbot.wiki.markup import visible
 from kgbot.wiki.names import bare_name
 from kgbot.wiki.page_keys import ALWAYS, KNOWN
 from kgbot.wiki.sensitivity import is_private
-from kgbot.wiki.surveying import MANIFEST, Read, Survey
+from kgbot.wiki.surveying import BOOK_NAMES, MANIFEST, Read, Survey
 
 _BOOKS = ("index", "log", "manifest", "hot")
 
@@ -58,7 +58,7 @@ def layout_table(layout: Layout) -> dict[str, Any]:
         "log_style": layout.log_style.value,
         "folders": {kind.value: folder for kind, folder in layout.folders.items()},
         "prefixes": {kind.value: layout.prefixes.get(kind, "") for kind in PageType},
-        "sections": {kind.value: words for kind, words in layout.index_sections.items()},
+        "sections": {kind.value: words for kind, words in layout.index_sections.items() if words},
     }
 
 
@@ -99,7 +99,8 @@ def _faults(layout: Layout) -> Iterator[str]:
     # A book may be wherever a page could be in a wiki that took in the whole repository.
     anywhere = replace(layout, root="above", wiki="", index="", log="", hot="")
     for key, path in (("index", layout.index), ("log", layout.log), ("hot", layout.hot)):
-        is_usual = path.endswith(".md") and bare_name(posixpath.basename(path)[:-3]) == key
+        name = bare_name(posixpath.basename(path)[:-3])
+        is_usual = path.endswith(".md") and name in BOOK_NAMES[key]
         beside = posixpath.join(posixpath.dirname(path), "page.md")
         if (path or key != "hot") and not anywhere.is_page(beside if is_usual else path):
             yield f"{key} must be a Markdown file, and no source, README or instruction file"

@@ -20,6 +20,7 @@ from kgbot.wiki.names import bare_name, file_stem, short_hash
 from kgbot.wiki.page_keys import ALWAYS, FOLLOWED
 from kgbot.wiki.parse import parse_page
 from kgbot.wiki.surveying import FOLDER_NAMES, Survey
+from kgbot.wiki.vocabulary import ANY_PAGES
 
 _GENOME_MARKS = frozenset({"domain", "maturity", "last_updated"})
 _OBSIDIAN_KEYS = (
@@ -37,6 +38,7 @@ _PREFIXES = {
     PageType.ENTITY: ("entity-",),
     PageType.CONCEPT: ("concept-",),
 }
+_TYPE_KEYS = ("type", "page_type", "kind")
 _SAMPLE = 200
 """So many pages are searched for links."""
 
@@ -91,7 +93,10 @@ class Habits:
     def _keys(self) -> tuple[str, ...]:
         if not self._pages:
             return _OBSIDIAN_KEYS
-        common = [key for key in _common_keys(list(self._pages.values())) if key in FOLLOWED]
+        pages = list(self._pages.values())
+        common = [key for key in _common_keys(pages) if key in FOLLOWED]
+        if not _lists_sources(pages):
+            common = [key for key in common if key != "sources"]
         return tuple(dict.fromkeys(["title", *common, *ALWAYS]))
 
     def _folders(self, is_genome: bool) -> dict[PageType, str]:
@@ -103,7 +108,7 @@ class Habits:
         }
         at_top = sum(posixpath.dirname(path) == places.wiki for path in self._pages)
         is_flat = not is_genome and at_top > 1 and 2 * at_top > len(self._pages)
-        concepts = found[PageType.CONCEPT] or (places.wiki if is_flat else None)
+        concepts = found[PageType.CONCEPT] or (places.wiki if is_flat else self._for_any_page())
         if concepts is not None and not is_genome:
             found[PageType.CONCEPT] = concepts
             found[PageType.ENTITY] = found[PageType.ENTITY] or concepts
@@ -115,6 +120,13 @@ class Habits:
             kind: join(places.wiki, usual[kind]) if folder is None else folder
             for kind, folder in found.items()
         }
+
+    def _for_any_page(self) -> str | None:
+        """A folder such as `pages/`, if most pages that are about no source lie right in it."""
+        about_sources = self._folder_named(FOLDER_NAMES[PageType.SOURCE])
+        folders = [f for f in map(posixpath.dirname, self._pages) if f != about_sources]
+        folder = self._folder_named(ANY_PAGES)
+        return folder if folder and 2 * folders.count(folder) > len(folders) else None
 
     def _for_conflicts(self) -> str:
         named = self._folder_named(("queries", "conflicts", "synthesis", "syntheses"))
@@ -134,7 +146,10 @@ class Habits:
 
     def _folder_of(self, kind: PageType) -> str | None:
         """Where most pages of that type are, whatever the folder's language."""
-        typed = [path for path, keys in self._pages.items() if keys.text("type").lower() == kind]
+        types = {
+            path: next(filter(None, map(k.text, _TYPE_KEYS)), "") for path, k in self._pages.items()
+        }
+        typed = [path for path, name in types.items() if name.lower() == kind]
         for folder, count in Counter(map(posixpath.dirname, typed)).most_common(1):
             if 2 * count > len(typed) and folder != self._places.wiki:
                 return folder
@@ -178,11 +193,13 @@ class Habits:
         headings = [heading for heading in index.headings if heading.section and heading.words]
         listed: dict[str, list[str]] = {}
         for link in index.links:
-            above = [h.words for h in headings if h.lines.start < link.line]
-            if above and (path := self._resolver.resolve(link.target, layout.index)) in self._pages:
+            above = ["", *(h.words for h in headings if h.lines.start < link.line)]
+            if (path := self._resolver.resolve(link.target, layout.index)) in self._pages:
                 listed.setdefault(above[-1], []).append(path)
         titles, usual = [heading.words for heading in headings], dict(GENOME.index_sections)
-        if _name(layout.folders[PageType.SOURCE]) == "references":
+        if len(set(listed.pop("", ()))) > 2 and not listed:
+            usual = dict.fromkeys(PageType, "")
+        elif _name(layout.folders[PageType.SOURCE]) == "references":
             usual[PageType.SOURCE] = "References"
         found = {
             kind: _only_section(layout, kind, listed)
@@ -192,13 +209,14 @@ class Habits:
         }
         if layout.folders[PageType.ENTITY] == layout.folders[PageType.CONCEPT]:
             own = _named_section(titles, FOLDER_NAMES[PageType.ENTITY])
-            shared = usual[PageType.ENTITY] if layout.prefixes else found[PageType.CONCEPT]
+            is_apart = PageType.ENTITY in layout.prefixes
+            shared = usual[PageType.ENTITY] if is_apart else found[PageType.CONCEPT]
             found[PageType.ENTITY] = own or shared
         return found
 
     def _separator(self) -> str:
         index = self._texts.get(self._places.index, "")
-        found = Counter(re.findall(r"(?m)^\s*[-*] \[.*?(?:\]\]|\.md\))(: | [—–:-] )", index))
+        found = Counter(re.findall(r"(?m)^\s*[-*] \[.*?(?:\]\]|\.md\))(: |：| [—–:-] )", index))
         return max(SEPARATORS, key=found.__getitem__)
 
 
@@ -212,22 +230,37 @@ def _only_section(layout: Layout, kind: PageType, listed: Mapping[str, list[str]
 
 
 def _named_section(titles: Sequence[str], names: Sequence[str]) -> str:
-    said = {title: bare_name(title) for title in titles if "raw" not in bare_name(title).split("-")}
+    bare_names = {title: bare_name(title) for title in titles}
+    said = {t: bare for t, bare in bare_names.items() if not re.search(r"\braw\b|原始", bare)}
     found = (
         title
         for name in names
         for title, bare in said.items()
         if name not in ("", "wiki") and name in (bare, *bare.split("-")[:2])
     )
-    return next(found, "")
+    # Chinese puts no space after a word that qualifies a name.
+    ending = (t for name in names if not name.isascii() for t in said if said[t].endswith(name))
+    return next(found, "") or next(ending, "")
 
 
 def _name(folder: str) -> str:
     return bare_name(posixpath.basename(folder))
 
 
+def _lists_sources(pages: Sequence[Frontmatter]) -> bool:
+    """Some vaults count their sources under that key, or describe each by keys of its own."""
+    given = [keys for keys in pages if keys.keys.get("sources")]
+    plain = sum(keys.is_flat("sources") and not keys.text("sources").isdigit() for keys in given)
+    return 2 * plain >= len(given)
+
+
+def _key_names(keys: Frontmatter) -> list[str]:
+    """Even where the YAML is invalid, as `related: [[a]], [[b]]` makes it on every page."""
+    return [*keys.keys] or [*dict.fromkeys(re.findall(r"(?m)^([\w-]+):(?!\S)", keys.raw))]
+
+
 def _common_keys(pages: Sequence[Frontmatter]) -> list[str]:
     """Those that half of the pages with any keys have, in the order in which they first come."""
-    keyed = [keys.keys for keys in pages if keys.keys]
+    keyed = list(filter(None, map(_key_names, pages)))
     counts = Counter(key for keys in keyed for key in keys)
     return [key for key, count in counts.items() if 2 * count >= len(keyed)]

@@ -8,11 +8,12 @@ from kgbot.wiki.page import Lines
 from kgbot.wiki.page_keys import dated
 from kgbot.wiki.parse import parse_page, split_lines
 from kgbot.wiki.snapshot import Entry, Snapshot, can_grow
+from kgbot.wiki.vocabulary import RECENT_HEADING
 
 KEPT = 3
 
 _SECTION = "Recent Activity"
-_RECENT = re.compile(r"(?i)recent (?:activity|changes|updates|ingests)")
+_RECENT = re.compile(RECENT_HEADING, re.I)
 _OURS = re.compile(r"- \d{4}-\d\d-\d\d: kgbot ingested (?:\[\[[^\]]+\]\]|\[.+\]\([^()\s]+\))\s*")
 
 

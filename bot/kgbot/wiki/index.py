@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import pairwise
 
 from kgbot.wiki.diff import PageChange
 from kgbot.wiki.editing import append_to_section, delete_lines, splice
@@ -16,10 +17,11 @@ from kgbot.wiki.snapshot import entry_of
 from kgbot.wiki.source import Form
 from kgbot.wiki.statement import MAX_CITATIONS, footnote_labels
 from kgbot.wiki.summary import lead_words
+from kgbot.wiki.vocabulary import SUMMARY_WORD
 
-SEPARATORS = (": ", " — ", " – ", " - ", " : ")
+SEPARATORS = (": ", " — ", " – ", " - ", " : ", "：")
 
-_SUMMARY_COLUMN = re.compile(r"(?i)summary|description|about")
+_SUMMARY_COLUMN = re.compile(SUMMARY_WORD, re.I)
 
 
 def updated_index(
@@ -62,8 +64,8 @@ def _entry(layout: Layout, link: str, page: Page, columns: tuple[str, ...]) -> s
     head, summary = link + _status(page), escape(lead_words(page))
     if not columns:
         return f"- {head}{layout.index_separator}{summary}" if summary else f"- {head}"
-    summary = summary if columns[1:] and _SUMMARY_COLUMN.search(columns[1]) else ""
-    cells = [head, summary, *[""] * len(columns)][: len(columns)]
+    told = next((n for n, name in enumerate(columns) if n and _SUMMARY_COLUMN.search(name)), None)
+    cells = [head, *(summary if n == told else "" for n in range(1, len(columns)))]
     return "|" + "".join(" " + cell.replace("|", "\\|") + " |" for cell in cells)
 
 
@@ -137,8 +139,9 @@ def _insert(layout: Layout, text: str, change: PageChange) -> str:
         h for h in index.headings if h.section and h.words.casefold() == words(name).casefold()
     )
     heading = min(named, key=lambda heading: len(heading.section), default=None)
-    start = heading.lines.end if heading else len(lines)
-    end = next((h.lines.start for h in index.headings if h.lines.start >= start), len(lines))
+    start = heading.lines.end if heading else len(lines) if name else 0
+    ends = (h.lines.start for h in index.headings if h.section or name)
+    end = next((number for number in ends if number >= start), len(lines))
     link = _link(layout, change.path, change.after or "")
     rows = [s for s in index.statements if s.form is Form.ROW and start <= s.lines.start < end]
     if rows and lines[rows[-1].lines.start].startswith("| ["):
@@ -148,13 +151,18 @@ def _insert(layout: Layout, text: str, change: PageChange) -> str:
     items = [x.lines for part in (index.pointers, index.statements) for x in part]
     starts = {item.start for item in items if start <= item.start < end}
     entries = sorted(
-        n for n in starts if lines[n].startswith(("- [", "* [")) and any(targets_in(lines[n]))
+        n for n in starts if lines[n].startswith(("- ", "* ")) and any(targets_in(lines[n]))
     )
     if not entries:
-        return append_to_section(text, heading.section if heading else [name], [line])
-    title = markdown_words(line).casefold()
-    at = next((n for n in entries if markdown_words(lines[n]).casefold() > title), -1)
-    if at < 0:
+        section = heading.section if heading else [name] if name else []
+        return append_to_section(text, section, [line])
+    title, titles = (
+        markdown_words(line).casefold(),
+        [markdown_words(lines[n]).casefold() for n in entries],
+    )
+    at = next((n for n, other in zip(entries, titles, strict=True) if other > title), -1)
+    # A list that is far from alphabetical is in an order of reading or of arrival.
+    if at < 0 or 4 * sum(a > b for a, b in pairwise(titles)) > len(titles):
         at = entries[-1] + 1
         while at < end and lines[at].strip() and not re.match(r"<!--|---|```", lines[at]):
             at += 1

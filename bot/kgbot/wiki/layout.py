@@ -8,6 +8,7 @@ from enum import StrEnum
 
 from kgbot.wiki.names import INSTRUCTION_STEMS, bare_name
 from kgbot.wiki.sensitivity import is_private
+from kgbot.wiki.vocabulary import INDEX, LOG
 
 CONFLICT = "conflict"
 """The type of a page that sets two claims against each other, and vouches for neither."""
@@ -15,10 +16,10 @@ CONFLICT = "conflict"
 GENOME_KEYS = ("title", "type", "domain", "aliases", "tags", "maturity", "last_updated", "private")
 
 _NO_PAGES = re.compile(r"(?i)(?:^|/)(?:[^a-z/]*templates?|_(?:archives?|meta|readouts|staging))/")
-_NO_PAGE = re.compile(r"README(?:[-._ ].*)?|_template|.*\.excalidraw")
+_NO_PAGE = re.compile(r"README(?:[-._ ].*)?|_template|_index|.*\.excalidraw")
 _NO_PAGE_AT_THE_TOP = re.compile(
-    r"index|log|hot|readme(?:-\w\w)?|(?:kb-|wiki-)?schema|template|insights|licen[cs]e|changelog|"
-    "contributing|code-of-conduct"
+    r"hot|readme(?:-\w\w)?|(?:kb-|wiki-)?schema|template|insights|licen[cs]e|changelog|"
+    f"contributing|code-of-conduct|{'|'.join((*INDEX, *LOG))}"
 )
 
 
@@ -60,6 +61,7 @@ class Layout:
     log: str
     folders: Mapping[PageType, str]
     index_sections: Mapping[PageType, str]
+    """Empty for a kind that is listed under no heading."""
     conflicts_folder: str
     root: str = ""
     """The vault's own folder."""

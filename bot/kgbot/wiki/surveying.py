@@ -7,7 +7,9 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from posixpath import join
+from urllib.parse import unquote
 
+from kgbot.wiki import vocabulary
 from kgbot.wiki.frontmatter import read_frontmatter
 from kgbot.wiki.layout import GENOME, Layout, PageType, is_under, relative
 from kgbot.wiki.names import bare_name
@@ -16,19 +18,16 @@ Read = Callable[[Iterable[str]], Mapping[str, str]]
 """Gives the text of those files that have any."""
 
 FOLDER_NAMES = {
-    PageType.SOURCE: (
-        *("sources", "source", "summaries", "source-summaries", "source-notes", "summary"),
-        *("references", "literature", "papers"),
-    ),
-    PageType.ENTITY: ("entities", "entity"),
-    PageType.CONCEPT: ("concepts", "concept", "topics", "permanent"),
+    PageType.SOURCE: vocabulary.SOURCE_PAGES,
+    PageType.ENTITY: vocabulary.ENTITIES,
+    PageType.CONCEPT: vocabulary.CONCEPTS,
 }
+BOOK_NAMES = {"index": vocabulary.INDEX, "log": vocabulary.LOG, "hot": ("hot",)}
 MANIFEST = ".manifest.json"
 
-_RAW = ("raw", "raw-sources", "raws", "clippings")
+_RAW = vocabulary.RAW
 _MAYBE_RAW = (
-    "sources",
-    "source",
+    *vocabulary.EITHER_SOURCES,
     "inbox",
     "clips",
     "input",
@@ -73,7 +72,7 @@ class Survey:
             while not all(is_under(path, root) for path in given):
                 root = posixpath.dirname(root)
         wiki = self._wiki(root) if wiki is None else wiki
-        raws = raws or self._raws(root, wiki) or [join(root, "raw")]
+        raws = raws or self._raws(root, wiki) or self._summarised(root, wiki) or [join(root, "raw")]
         index, log = (self._book(name, wiki, root) for name in ("index", "log"))
         beside = posixpath.dirname(index or log or join(wiki, "page"))
         manifests = (join(folder, MANIFEST) for folder in (root, wiki, raws[0]))
@@ -158,6 +157,23 @@ class Survey:
         maybe = [f for f in maybe if f != wiki and not (wiki == root and self._holds_pages(f))]
         return sorted([*sure, *maybe], key=lambda folder: _name(folder) == "clippings")
 
+    def _summarised(self, root: str, wiki: str) -> list[str]:
+        """The folder beside the wiki, whatever its name, that most pages about sources name.
+
+        Other pages are no evidence, since a project's wiki names its code in the same way.
+        """
+        about = self._named(wiki, FOLDER_NAMES[PageType.SOURCE]) if wiki != root else []
+        pages = (p for p in self.paths if p.endswith(".md") and any(is_under(p, f) for f in about))
+        texts = [unquote(t) for t in self.read(pages).values() if "kgbot_format:" not in t]
+        for folder in self._folders(root) if texts else ():
+            name = posixpath.basename(folder)
+            if _may_hold_pages(name) and not is_under(f"{wiki}/", folder):
+                files = [relative(path, root) for path in self.paths if is_under(path, folder)]
+                naming = sum(f"{name}/" in t and any(file in t for file in files) for t in texts)
+                if 2 * naming > len(texts):
+                    return [folder]
+        return []
+
     def _holds_pages(self, folder: str) -> bool:
         """`sources/` holds the sources in some vaults, and the pages about them in others."""
         if _name(folder) not in FOLDER_NAMES[PageType.SOURCE]:
@@ -181,7 +197,9 @@ class Survey:
     def _book(self, name: str, *folders: str) -> str:
         files = (path for folder in folders for path in sorted(self._children.get(folder, ())))
         notes = (path for path in files if path in self._files and path.endswith(".md"))
-        return next((path for path in notes if _name(path.removesuffix(".md")) == name), "")
+        names = BOOK_NAMES[name]
+        found = [(called, path) for path in notes if (called := _name(path[:-3])) in names]
+        return min(found, key=lambda book: names.index(book[0]), default=("", ""))[1]
 
     def _folders(self, folder: str) -> list[str]:
         return sorted(self._children.get(folder, set()) - self._files)
