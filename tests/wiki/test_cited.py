@@ -3,7 +3,7 @@ import pytest
 from kgbot.wiki.addresses import address_key
 from kgbot.wiki.cited import cited_in
 from kgbot.wiki.log import log_tail
-from tests.support.wiki import EMPTY, with_files
+from tests.support.wiki import EMPTY, Filed, add, with_files
 
 SOURCE = "raw/clips/my note.md"
 
@@ -34,6 +34,14 @@ def cites(text, page="wiki/concepts/a.md", **others):
         "Taken from `raw/clips/my note.md`.",
         "It holds water (source: my note.md).",
         "## Sources\n\n- My Note.md, read in May",
+        "---\nsources:\n  - read by an agent from my note.md (in full)\n---\n",
+        "---\nrelated: [[a]], [[b]]\nsources:\n  - my note.md\n---\n",
+        "---\n來源: my note\n---\n",
+        "---\nsource: raw\\clips\\my note.md\n---\n",
+        "It holds water.^[my note.md:3-9]",
+        "**原始文件**：`my note.md`",
+        "| **Raw file** | my note.md |",
+        "## 3. 参考资料\n\n- my note.md",
     ],
 )
 def test_a_source_counts_as_cited_however_it_is_linked(text):
@@ -44,6 +52,7 @@ def test_mentions_that_are_no_citations_do_not_count():
     assert not cites("`[[my note]]`\n\n```\n[[my note]]\n```\n\nSee [[raw/clips]].")
     assert not cites("[[my note]]", page="wiki/index.md")
     assert not cites("[[my note]]", page="wiki/log.md")
+    assert not cites("[[my note]]", page="wiki/sources/_index.md")
     assert not cites("[[my note]]", **{"wiki/concepts/my note.md": ""})
 
 
@@ -55,6 +64,9 @@ def test_mentions_that_are_no_citations_do_not_count():
         "See raw/clips/my notes.md and raw/clips/my note.md.bak and draw/clips/my note.md.",
         "See https://example.org/raw/clips/my%20note.md for more.",
         "Open my note.md in an editor.",
+        "---\nsources: []\nnext: my note.md\n---\n\nOpen my note.md.",
+        '---\naliases: ["raw/clips/my note.md", "source: my note.md"]\n---\n',
+        '---\ntitle: "^[my note.md]"\nsummary: "raw: my note.md"\nkgbot_format: 1\n---\n',
     ],
 )
 def test_a_name_that_only_looks_like_a_sources_does_not_count(text):
@@ -71,9 +83,42 @@ def test_a_source_that_was_moved_is_still_cited_by_its_old_path():
     assert cited_in(wiki, {"raw/inbox/first.md": SOURCE}).sources == {SOURCE}
 
 
+@pytest.mark.parametrize(
+    ("keys", "source", "is_cited"),
+    [
+        ("sources: [hoses]", "raw/papers/hoses.pdf", True),
+        ("sources: [../raw/watering-in-august.md]", "raw/clips/watering-in-august.md", True),
+        ("sources: [raw/2024/watering-in-august.md]", "raw/2025/watering-in-august.md", False),
+        ("sources: [raw/notes.md]", "raw/clips/notes.md", False),
+        (
+            "sources: [raw/watering-in-august.md]\nkgbot_format: 1",
+            "raw/a/watering-in-august.md",
+            False,
+        ),
+    ],
+)
+def test_a_key_may_lack_an_extension_or_a_subfolder_where_that_leaves_no_doubt(
+    keys, source, is_cited
+):
+    wiki = with_files(EMPTY, {source: "", "wiki/a.md": f"---\n{keys}\n---\n"})
+    assert bool(cited_in(wiki).sources) == is_cited
+
+
+def test_what_kgbot_quotes_marks_no_other_source_as_done():
+    tank = Filed(
+        "# Tank\n\n## Citations\n\nRaw file: my note.md is in raw\\clips\\my note.md now.\n"
+    )
+    for keys in ({}, {"wiki/concepts/tank.md": "# Tank\n\nIt is ours.\n"}):
+        base = with_files(EMPTY, {SOURCE: "", **keys})
+        wiki = tank.played(base, add("Tank", tank.quotes(1), section=("Citations",)))
+        assert "my note.md" in wiki.texts["wiki/concepts/tank.md"]
+        assert cited_in(wiki).sources == {tank.path}
+
+
 def test_addresses_are_equal_as_people_mean_them():
     key = address_key("https://www.Example.org/tank/?utm_source=feed#lid")
     assert key == address_key("http://example.org/tank.")
+    assert address_key("https://youtu.be/a1") == address_key("https://youtube.com/watch?v=a1&t=9s")
     assert address_key("https://example.org/watch?v=1") != address_key(
         "https://example.org/watch?v=2"
     )

@@ -6,6 +6,8 @@ from urllib.parse import unquote
 
 _ADDRESS = re.compile(r"https?://(?:[^\s<>\"`()\[\]]|\([^\s()]*\))+", re.I)
 _TRACKING = re.compile(r"(?:utm_\w+|fbclid|gclid|si|ref|ref_src|source)=")
+_VIDEO = re.compile(r"(?:(?:www\.|m\.)?youtube\.com/watch\?(?:.*&)?v=|youtu\.be/)([\w-]+)", re.I)
+"""Pages cite a video by its moments, as in `&t=52s`."""
 
 
 def addresses_in(text: str) -> Iterator[str]:
@@ -17,5 +19,7 @@ def address_key(address: str) -> str:
     rest = address.rstrip(".,;:!?'*").partition("://")[2].partition("#")[0]
     place, _, query = rest.partition("?")
     host, _, path = place.partition("/")
+    if video := _VIDEO.match(rest):
+        return f"youtube.com/watch?v={video[1]}"
     kept = "&".join(part for part in query.split("&") if not _TRACKING.match(part))
     return f"{host.lower().removeprefix('www.')}/{unquote(path).rstrip('/')}?{kept}"

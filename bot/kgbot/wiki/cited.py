@@ -7,22 +7,27 @@ from dataclasses import dataclass
 from urllib.parse import unquote
 
 from kgbot.wiki.addresses import addresses_in
-from kgbot.wiki.layout import CONFLICT
+from kgbot.wiki.layout import CONFLICT, Layout, relative
 from kgbot.wiki.links import Resolver, path_key, targets_in
 from kgbot.wiki.page import Page
 from kgbot.wiki.parse import parse_page, split_lines
 from kgbot.wiki.snapshot import Snapshot
 from kgbot.wiki.source import Form
+from kgbot.wiki.vocabulary import SOURCE_WORD
 
 _MAX_PATH = 400
+_TELLING_NAME_BYTES = 20
+"""A shorter one, such as `meeting-notes.md`, is often another file's too."""
 
 _KEY = re.compile(
-    r"(?:.*[_-])?(?:sources?|raw|origin(?:al)?)(?:[_-]?(?:file|path|ref|doc|note|link|source)s?)?",
+    rf"(?:.*[_-])?(?:{SOURCE_WORD}|origin(?:al)?)(?:[_-]?(?:file|path|ref|doc|note|link|source)s?)?",
     re.I,
 )
-_WORD = r"sources?|references?|quellen?|fuentes?|fontes?|来源|來源|出典|출처|источники?"
-_LABEL = re.compile(rf"(?<![^\W_])(?:{_WORD})[*_]{{0,2}}[:：]", re.I)
-_HEADING = re.compile(rf"(?:raw )?(?:{_WORD})(?: files?)?", re.I)
+_LABEL = re.compile(rf"(?<![^\W_])(?:{SOURCE_WORD})[*_]{{0,2}}(?:[:：]| *\|)|\^\[", re.I)
+_HEADING = re.compile(rf"[\W\d]*(?:raw )?(?:{SOURCE_WORD})(?: files?)?[\W\d]*", re.I)
+_KEY_LINE = re.compile(r"([^\s:#-][^:]*):")
+_NAMING_KEYS = ("aliases", "tags")
+"""kgbot adds to these on anybody's page, in a source's words."""
 _NAME_START = re.compile(r"(?<![\w./-])(?=\w)")
 _NAME_END = re.compile(r"(?![\w/-]|\.\w)")
 _ESCAPE = re.compile(r"\\(?=[!-/:-@\[-`{-~])")
@@ -45,13 +50,17 @@ def cited_in(wiki: Snapshot, renamed: Mapping[str, str] | None = None) -> Cited:
     paths = {*wiki.paths, *renamed}
     sources = set(filter(wiki.layout.is_source, paths))
     anything, only_sources = Resolver(wiki.layout, paths), Resolver(wiki.layout, sources)
-    names, found, addresses = _Names(sources), set[str | None](), set[str]()
+    names, found, addresses = _Names(wiki.layout, sources), set[str | None](), set[str]()
     for path in (path for path, entry in wiki.entries.items() if entry.type != CONFLICT):
         page = parse_page(wiki.texts[path])
         found |= {anything.resolve(link.target, path) for link in page.links}
         for target in _named_in_keys(page):
             meant = anything.resolve(target, path)
-            found.add(only_sources.resolve(target, path) if meant == path else meant)
+            if meant in (path, None):
+                meant = only_sources.resolve(target, path) or names.by_stem(target)
+            if meant is None and "kgbot_format" not in page.frontmatter.keys:
+                meant = names.refiled(target)
+            found.add(meant)
         for line, lists_sources in _others_lines(wiki.texts[path], page):
             found.update(names.mentioned(line, lists_sources))
             addresses.update(addresses_in(line))
@@ -80,7 +89,7 @@ def _scalars(value: object, depth: int = 3) -> Iterator[str]:
 
 
 def _others_lines(text: str, page: Page) -> Iterator[tuple[str, bool]]:
-    """Each line that is not kgbot's or code, and whether it stands under a heading of sources."""
+    """Each line that is not kgbot's or code, and whether its key or heading is for sources."""
     lines, is_kgbots = split_lines(text), "kgbot_format" in page.frontmatter.keys
     spans = [s.container for s in page.statements if s.is_bots and s.credit]
     spans += [s.lines for s in page.statements if s.is_bots or s.form is Form.CODE]
@@ -90,7 +99,8 @@ def _others_lines(text: str, page: Page) -> Iterator[tuple[str, bool]]:
         spans += [part.lines for part in page.headings]
         spans += [p.lines for p in page.pointers if not p.target.startswith("http")]
     skipped = {number for span in spans for number in range(span.start, span.end)}
-    start, lists_sources = len(split_lines(page.frontmatter.raw)) if is_kgbots else 0, False
+    start, lists_sources = len(split_lines(page.frontmatter.raw)), False
+    yield from () if is_kgbots else _key_lines(lines[:start])
     for number, line in enumerate(lines[start:], start):
         if number in headings:
             lists_sources = bool(_HEADING.fullmatch(headings[number].words))
@@ -98,21 +108,35 @@ def _others_lines(text: str, page: Page) -> Iterator[tuple[str, bool]]:
             yield line, lists_sources
 
 
+def _key_lines(lines: Iterable[str]) -> Iterator[tuple[str, bool]]:
+    """Read as text, since the YAML may be invalid, or a value may say more than a name."""
+    key = ""
+    for line in lines:
+        key = named[1] if (named := _KEY_LINE.match(line)) else key
+        if key not in _NAMING_KEYS:
+            yield line, bool(_KEY.fullmatch(key))
+
+
 class _Names:
     """Finds sources that are named without a link."""
 
-    def __init__(self, sources: Iterable[str]) -> None:
+    def __init__(self, layout: Layout, sources: Iterable[str]) -> None:
         self._paths: dict[str, str] = {}
         self._files: dict[str, str | None] = {}
-        for path in sorted(sources):
+        self._stems: dict[str, str | None] = {}
+        # A vault in a subfolder names its sources from there.
+        tails = ("raw/", "_raw/", *(f"{path_key(relative(r, layout.root))}/" for r in layout.raws))
+        # Without its extension, a name means a note before it means a PDF.
+        for path in sorted(sources, key=lambda path: (not path.endswith(".md"), path)):
             parts = path_key(path).split("/")
             for tail in ("/".join(parts[start:]) for start in range(max(1, len(parts) - 1))):
-                # A vault in a subfolder names its sources from there.
-                if tail == path_key(path) or tail.startswith(("raw/", "_raw/")):
+                if tail == path_key(path) or tail.startswith(tails):
                     self._paths[tail] = path
-                    self._paths.setdefault(tail.removesuffix(".md"), path)
+                    self._paths.setdefault(posixpath.splitext(tail)[0], path)
                 self._name(tail, path)
             self._name(parts[-1], path)
+            stem = posixpath.splitext(parts[-1])[0]
+            self._stems[stem] = None if stem in self._stems else path
         tops = sorted({re.escape(key.partition("/")[0]) for key in self._paths})
         self._top = re.compile(rf"(?<![a-z0-9_-])(?:{'|'.join(tops)})/")
 
@@ -120,12 +144,23 @@ class _Names:
         if posixpath.splitext(name)[1]:
             self._files[name] = path if self._files.get(name, path) == path else None
 
+    def by_stem(self, name: str) -> str | None:
+        return self._stems.get(path_key(name))
+
+    def refiled(self, dead: str) -> str | None:
+        """The one source of that name, if it has only gone into a subfolder or come out of one."""
+        folder, name = posixpath.split(path_key(dead).lstrip("./"))
+        path = self._files.get(name) if len(name.encode()) >= _TELLING_NAME_BYTES else None
+        here = posixpath.dirname(path_key(path or "").lstrip("./"))
+        shorter, longer = sorted((f"/{folder}/", f"/{here}/"), key=len)
+        return path if folder and shorter in longer else None
+
     def mentioned(self, line: str, lists_sources: bool) -> Iterator[str | None]:
         """A path counts anywhere, and a file's name where the page says that it is a source."""
         label = _LABEL.search(line)
-        if not ("/" in line or label or lists_sources):
+        if not ("/" in line or "\\" in line or label or lists_sources):
             return
-        text = path_key(_ESCAPE.sub("", unquote(line)))
+        text = path_key(_ESCAPE.sub("", unquote(line))).replace("\\", "/")
         text = re.sub(r"https?://\S+", " ", text)
         for top in self._top.finditer(text):
             yield _longest(text, top.start(), self._paths)
