@@ -6,9 +6,11 @@ from collections.abc import Collection, Iterable, Mapping
 from enum import StrEnum
 from fnmatch import fnmatchcase
 from functools import cached_property
+from shlex import quote
 from urllib.parse import unquote
 
 from kgbot.errors import UsageError
+from kgbot.jobs.adding.origins import record_path
 from kgbot.jobs.genome import Genome
 from kgbot.jobs.renames import earlier_paths
 from kgbot.jobs.workspace import Workspace
@@ -17,6 +19,7 @@ from kgbot.store.history import ages
 from kgbot.store.objects import Blob
 from kgbot.wiki.addresses import addresses_in
 from kgbot.wiki.cited import Cited, cited_in
+from kgbot.wiki.housekeeping import is_housekeeping
 from kgbot.wiki.links import path_key
 from kgbot.wiki.manifest import ingested_sources, is_as_recorded
 from kgbot.wiki.source import Source
@@ -89,7 +92,19 @@ class Backlog:
         for folder, pattern in self._ignored:
             if path.startswith(folder) and matches(path.removeprefix(folder), pattern):
                 return f"{IGNORE_FILE} ignores it."
+        if self._is_housekeeping(path):
+            return f"It describes its folder. To ingest it: kgbot adopt --mode {quote(path)}=page"
         return "kgbot.toml keeps it as evidence only." if mode is Mode.EVIDENCE else ""
+
+    def _is_housekeeping(self, path: str) -> bool:
+        """Never one that the operator has asked for, by its own mode or with `kgbot add`."""
+        layout = self._genome.layout
+        if not is_housekeeping(
+            layout, path, self._tree[path].size, lambda: self._commits.text(self._tip, path) or ""
+        ):
+            return False
+        records = (record_path(f"{layout.raw}{side}", path) for side in ("", "/private"))
+        return path not in self._genome.settings.modes and self._tree.keys().isdisjoint(records)
 
     def is_marked_done(self, blob: Blob) -> bool:
         """Wherever it has been moved since. An edit makes it pending."""

@@ -1,0 +1,32 @@
+"""Files among the sources that only keep their folder in order."""
+
+import posixpath
+import re
+from collections.abc import Callable
+
+from kgbot.wiki.layout import Layout, is_under, relative
+from kgbot.wiki.names import INSTRUCTION_STEMS
+from kgbot.wiki.vocabulary import INDEX, LOG
+
+MAX_SIGN_BYTES = 1024
+"""A README that tells what to drop in a folder is a few lines. That of a project is longer."""
+MAX_READ_BYTES = 1 << 20
+
+_LEDGER = re.compile(r"_[^/]*\.jsonl?|manifest\.jsonl?")
+
+
+def is_housekeeping(layout: Layout, path: str, size: int, read: Callable[[], str]) -> bool:
+    """A name is seldom enough, since a project's README or instructions may well be a source."""
+    raw = next(raw for raw in layout.raws if is_under(path, raw))
+    inner = relative(path, raw).casefold()
+    stem, extension = posixpath.splitext(posixpath.basename(inner))
+    if _LEDGER.fullmatch(inner) or (stem, extension) == ("_index", ".md"):
+        return True
+    if inner.count("/") > 1 or extension not in (".md", ".txt", "") or size > MAX_READ_BYTES:
+        return False
+    if stem == "readme" and size <= MAX_SIGN_BYTES:
+        return True
+    folder = re.escape(posixpath.basename(posixpath.dirname(path)))
+    own = rf"(?<![\w/.-])(?:\.\./)*{re.escape(posixpath.basename(raw))}/"
+    own += rf"(?:{folder}\b)" * ("/" in inner)
+    return stem in {"readme", *INSTRUCTION_STEMS, *INDEX, *LOG} and bool(re.search(own, read()))
