@@ -10,7 +10,8 @@ def pages(folder, text="# A page\n", names="abc"):
 
 
 def test_folders_books_and_sections_are_found_under_chinese_names():
-    index = "# 索引\n\n## 原始来源\n\n## 园艺概念\n\n- [[a]]：水泵\n\n## 资料\n\n## 实体页\n"
+    index = "# 索引\n\n## 原始来源\n\n## 园艺\n\n- [[a]]：水泵\n- [[b]]\n- [[c]]\n\n"
+    index += "## 资料\n\n## 实体页\n\n## 对照\n\n[[a]] [[d]]\n"
     files = {
         **pages("wiki/概念"),
         **pages("wiki/来源摘要", names="d"),
@@ -18,7 +19,7 @@ def test_folders_books_and_sections_are_found_under_chinese_names():
     }
     layout = layout_of({**files, "wiki/索引.md": index, "wiki/日志.md": ""})
     assert [*layout.folders.values()] == ["wiki/来源摘要", "wiki/实体", "wiki/概念"]
-    assert [*layout.index_sections.values()] == ["资料", "实体页", "园艺概念"]
+    assert [*layout.index_sections.values()] == ["资料", "实体页", "园艺"]
     assert (layout.index, layout.log) == ("wiki/索引.md", "wiki/日志.md")
     assert layout.index_separator == "："
 

@@ -223,10 +223,9 @@ class Habits:
 def _only_section(layout: Layout, kind: PageType, listed: Mapping[str, list[str]]) -> str:
     """The one that lists all pages of a kind and no other, whatever its language."""
     start = join(layout.folders[kind], layout.prefixes.get(kind, ""))
-    counts = {title: sum(p.startswith(start) for p in paths) for title, paths in listed.items()}
-    holding = [title for title, count in counts.items() if count]
-    is_own = start != join(layout.wiki, "") and len(holding) == 1
-    return holding[0] if is_own and 2 < counts[holding[0]] == len(listed[holding[0]]) else ""
+    pages = {path for paths in listed.values() for path in paths if path.startswith(start)}
+    is_own = start != join(layout.wiki, "") and len(pages) > 2
+    return next((title for title, paths in listed.items() if is_own and {*paths} == pages), "")
 
 
 def _named_section(titles: Sequence[str], names: Sequence[str]) -> str:
@@ -238,9 +237,7 @@ def _named_section(titles: Sequence[str], names: Sequence[str]) -> str:
         for title, bare in said.items()
         if name not in ("", "wiki") and name in (bare, *bare.split("-")[:2])
     )
-    # Chinese puts no space after a word that qualifies a name.
-    ending = (t for name in names if not name.isascii() for t in said if said[t].endswith(name))
-    return next(found, "") or next(ending, "")
+    return next(found, "")
 
 
 def _name(folder: str) -> str:

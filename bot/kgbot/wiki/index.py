@@ -162,7 +162,7 @@ def _insert(layout: Layout, text: str, change: PageChange) -> str:
     )
     at = next((n for n, other in zip(entries, titles, strict=True) if other > title), -1)
     # A list that is far from alphabetical is in an order of reading or of arrival.
-    if at < 0 or 4 * sum(a > b for a, b in pairwise(titles)) > len(titles):
+    if at < 0 or 10 * sum(a > b for a, b in pairwise(titles)) > len(titles):
         at = entries[-1] + 1
         while at < end and lines[at].strip() and not re.match(r"<!--|---|```", lines[at]):
             at += 1
