@@ -46,7 +46,7 @@ def test_limit_source_and_dry_run_choose_what_is_done(genome):
 
 
 def test_what_cannot_be_read_is_skipped_with_its_reason_until_it_changes(genome, home):
-    unreadable = {"raw/a.md": "", "raw/b.pdf": "%PDF", "raw/c.md": b"\0GITCRYPT\0abc"}
+    unreadable = {"raw/a.md": "", "raw/b.xls": "a sheet", "raw/c.md": b"\0GITCRYPT\0abc"}
     (genome.path / "raw/d.md").symlink_to("../AGENTS.md")
     (genome.path / os.fsdecode(b"raw/e\xff.md")).write_text(PUMP)
     genome.commit({**unreadable, "raw/tank.md": TANK, "raw/assets/photo.png": "x"})

@@ -33,7 +33,7 @@ def page_link(layout: Layout, path: str, label: str, on_page: str) -> str:
     style = layout.index_links if on_page == layout.index else layout.links
     if style is LinkStyle.MARKDOWN:
         return markdown_link(path, label_for(label), on_page)
-    if not fits_wikilink(path):
+    if not (fits_wikilink(path) and fits_wikilink(path.removesuffix(".md"))):
         return link_from_the_top(path, label_for(label), on_page)
     name, shared = posixpath.basename(path), layout.shared_names
     if style is LinkStyle.BARE and shared is not None and path_key(name) not in shared:

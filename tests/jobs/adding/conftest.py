@@ -1,10 +1,10 @@
 from contextlib import nullcontext
-from types import SimpleNamespace
 
 import pytest
 
 from kgbot.jobs.adding import job
 from kgbot.sandbox.mechanism import Mechanism
+from kgbot.sources import confined
 from kgbot.sources.read import read_source
 from tests.support.website import Website
 
@@ -18,6 +18,6 @@ def site():
 @pytest.fixture
 def unconfined(monkeypatch):
     """The real readers, without the second that a sandbox takes to start."""
-    reader = SimpleNamespace(call=lambda _, file, seconds: read_source(file.path, file.data))
-    monkeypatch.setattr(job, "Child", lambda *_: nullcontext(reader))
+    monkeypatch.setattr(confined, "read", lambda _, path, data: read_source(path, data))
+    monkeypatch.setattr(job, "Child", lambda *_: nullcontext())
     monkeypatch.setattr(job, "choose_mechanism", lambda: Mechanism.NONE)
