@@ -66,6 +66,14 @@ def test_the_gate_computes_a_statements_figures_again(genome):
     assert "citations" in [rule["id"] for rule in rules if rule["status"] == "fail"]
 
 
+def test_one_months_statement_does_not_contradict_anothers(genome):
+    later = STATEMENT.replace("2026-0", "2027-0").replace("2000.00", "2100.00")
+    genome.commit({"raw/first.csv": STATEMENT, "raw/second.csv": later})
+    result = genome.run()
+    assert (result.outcomes, result.json["conflicts"]) == (["merged", "merged"], [])
+    assert "1,947.25" in genome.wiki() and "2,047.25" in genome.wiki()
+
+
 def test_a_link_or_a_submodule_among_the_sources_is_reported(genome):
     (genome.path / "raw/link.md").symlink_to("tank.md")
     genome.commit({"raw/tank.md": TANK})

@@ -6,7 +6,14 @@ from dataclasses import dataclass, replace
 from itertools import takewhile
 
 from kgbot.evidence.disagreement import Said, compare, search_terms
-from kgbot.evidence.nearest import Existing, Statements, said_in, source_of, statements_of
+from kgbot.evidence.nearest import (
+    Existing,
+    Statements,
+    is_about_its_file,
+    said_in,
+    source_of,
+    statements_of,
+)
 from kgbot.wiki.diff import PageChange
 from kgbot.wiki.markup import visible, words
 from kgbot.wiki.page import Written
@@ -116,6 +123,7 @@ def claims_of(
             if (
                 statement.form is not Form.CODE
                 and (statement.words, statement.citations) not in moved
+                and not is_about_its_file(change.entry, statement)
             ):
                 near = _Search(wiki, change, sources, statement).nearest(index, claim.said)
                 claim = replace(claim, neighbours=near)

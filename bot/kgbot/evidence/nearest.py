@@ -9,6 +9,7 @@ from math import fsum, log
 
 from kgbot.evidence.disagreement import Said, search_terms
 from kgbot.evidence.wording import sentences_in
+from kgbot.sources.computed import is_computed_heading
 from kgbot.wiki.history import is_history
 from kgbot.wiki.layout import CONFLICT
 from kgbot.wiki.page import Written
@@ -128,6 +129,14 @@ def _said_on(entry: Entry, statement: Written, source_title: str) -> Said:
     )
 
 
+def is_about_its_file(entry: Entry, statement: Written) -> bool:
+    """A figure computed from a table, on that table's page. Next month's cannot contradict it."""
+    own = (
+        c.path == entry.source_path and is_computed_heading(c.heading) for c in statement.citations
+    )
+    return bool(statement.citations) and all(own)
+
+
 def _is_from(one: Existing, sources: frozenset[str]) -> bool:
     cited = {citation.path for citation in one.statement.citations}
     return bool(cited) and cited <= sources
@@ -148,6 +157,7 @@ def _current(entry: Entry, text: str, history: str) -> Iterator[Existing]:
     made = source_line(page.frontmatter, entry.path)
     for statement in page.statements:
         is_claim = statement.form is not Form.CODE and statement.raw != made
+        is_claim = is_claim and not is_about_its_file(entry, statement)
         if is_claim and statement.is_for_agents(entry.path) and not is_history(statement, history):
             for sentence in _sentences(statement):
                 yield Existing(entry, sentence, search_terms(_said_on(entry, sentence, "")))
