@@ -32,3 +32,20 @@ def test_a_source_too_long_for_one_page_fills_several(genome):
     parts = list(genome.path.glob("wiki/*/*-part-*.md"))
     assert parts and all(len(page.read_text().splitlines()) <= 80 for page in parts)
     assert len(set(re.findall(r"Bed (\d+) gets", genome.wiki()))) == 14
+
+
+def test_an_edit_keeps_the_parts_and_a_deletion_under_a_new_name_leaves_none(genome):
+    beds = "".join(f"\n## Bed {n}\n\nBed {n} was dug after the storm.\n" for n in range(1, 15))
+    genome.commit({"raw/1.md": TANK + beds, **capped(genome, 80)})
+    genome.run()
+    pages = {page: page.read_text().count("storm") for page in genome.path.glob("wiki/*/*.md")}
+    genome.commit({"raw/1.md": TANK + beds.replace("storm", "flood")})
+    assert genome.run().outcomes == ["merged"]
+    assert {p: p.read_text().count("flood") for p in genome.path.glob("wiki/*/*.md")} == pages
+
+    for step in (("mv", "raw/1.md", "raw/2.md"), ("rm", "-q", "raw/2.md")):
+        genome.git(*step)
+        genome.commit({})
+        genome.run()
+    assert genome.kgbot("review", "approve", 4).status == 0
+    assert "was dug" not in genome.wiki()

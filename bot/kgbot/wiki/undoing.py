@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from kgbot.wiki import editing
@@ -44,7 +44,8 @@ def undo(
         elif any(not _cites(s, source) for s in change.removed):
             kept.append((change.path, "What this source displaced is not put back in its place."))
     for path in (path for path in texts if wiki.entries[path].type != CONFLICT):
-        texts[path] = _without_statements(texts[path], source)
+        stale = _stale_paths(wiki, path, texts[path], changes, own)
+        texts[path] = _without_statements(texts[path], {source, *stale})
     touched = {own.path, *(path for path, text in texts.items() if text != wiki.texts[path])}
     gone = {path for path in touched if _is_spent(wiki, path, texts, authors)}
     for path in texts.keys() - gone:
@@ -74,10 +75,25 @@ def _cites(statement: Written, source: str) -> bool:
     return any(citation.path == source for citation in statement.citations)
 
 
-def _without_statements(text: str, source: str) -> str:
+def _stale_paths(
+    wiki: Snapshot, path: str, text: str, changes: Sequence[PageChange], own: Entry
+) -> set[str]:
+    """A page that is put back may cite this source by an earlier path, or one that is gone."""
+    if text == wiki.texts[path]:
+        return set()
+    earlier = {change.entry.source_path for change in changes if change.path == own.path}
+    then, now = (
+        {c.path for statement in parse_page(one).statements for c in statement.citations}
+        for one in (text, wiki.texts[path])
+    )
+    return {cited for cited in then - now if cited in earlier or cited not in wiki.paths}
+
+
+def _without_statements(text: str, sources: Collection[str]) -> str:
     """From the foot of the page up, so that no list item outlives its parent."""
     for label, statement in reversed(list(parse_page(text).by_label.items())):
-        if _cites(statement, source) and (now := parse_page(text).by_label.get(label)):
+        is_theirs = any(citation.path in sources for citation in statement.citations)
+        if is_theirs and (now := parse_page(text).by_label.get(label)):
             text = editing.remove_statement(text, now)
     return text
 
