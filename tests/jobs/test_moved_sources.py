@@ -1,6 +1,6 @@
 import re
 
-from tests.support.genome import PUMP, TANK
+from tests.support.genome import PUMP, SHED, TANK
 
 
 def states(genome):
@@ -34,6 +34,23 @@ def test_citations_follow_moved_sources_and_nothing_else_changes(genome):
     genome.commit({"raw/tank.md": "# Oil tank\n\nThe oil tank stands behind the barn.\n"})
     assert genome.run().outcomes == ["merged", "merged"]
     assert len(set(re.findall(r"source_id: (\w+)", genome.wiki()))) == 3
+    assert genome.checked_quotations() and genome.run().json["status"] == "idle"
+
+
+def test_a_source_is_followed_when_another_takes_its_name_but_not_into_a_backup(genome):
+    def source_of(page):
+        return re.search('source_path: "(.*)"', genome.read(f"wiki/sources/{page}.md"))[1]
+
+    genome.commit({"raw/a.md": TANK, "raw/b.md": PUMP})
+    genome.run()
+    genome.commit({"raw/a.md": PUMP, "raw/b.md": TANK})
+    assert genome.run().outcomes == []
+    assert (source_of("a"), source_of("b")) == ("raw/b.md", "raw/a.md")
+
+    genome.commit({"raw/c.md": PUMP, "raw/a.md": SHED})
+    genome.commit({"raw/old.md": TANK, "raw/b.md": TANK + "\nIt is green.\n"})
+    assert genome.run().outcomes == ["merged"] * 3
+    assert (source_of("a"), source_of("b")) == ("raw/b.md", "raw/c.md")
     assert genome.checked_quotations() and genome.run().json["status"] == "idle"
 
 

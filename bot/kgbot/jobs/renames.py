@@ -4,6 +4,8 @@ import re
 from collections.abc import Mapping
 from functools import lru_cache
 
+from kgbot.errors import UnreadableSource
+from kgbot.sources.formats import MAX_TEXT_BYTES
 from kgbot.store.history import renames
 from kgbot.store.snapshots import Commits
 from kgbot.wiki.snapshot import Entry
@@ -39,7 +41,45 @@ def moves_to_follow(commits: Commits, tip: str) -> Mapping[str, str]:
     left = [page.source_path for page in _without_source(commits, tip)]
     now, wiki = earlier_paths(commits, tip) if left else {}, commits.snapshot(tip)
     taken = {now[old]: old for old in left if old in now and now[old] not in wiki.source_pages}
-    return {old: new for new, old in taken.items()}
+    moves = {old: new for new, old in taken.items()}
+    return {**{a: b for a, b in _displaced(commits, tip).items() if b not in taken}, **moves}
+
+
+def _displaced(commits: Commits, tip: str) -> Mapping[str, str]:
+    """Sources that lie elsewhere, unchanged, while quite another file has taken their path."""
+    layout, tree, pages = commits.layout, commits.visible(tip), commits.snapshot(tip).source_pages
+    changed = {
+        path: page.source_hash
+        for path, page in pages.items()
+        if path in tree and tree[path].id != page.source_hash and layout.owns(path)
+        if is_kgbots(page) and not page.private
+    }
+    free = {
+        blob.id: path
+        for path, blob in (sorted(tree.items(), reverse=True) if changed else ())
+        if (path in changed or path not in pages) and layout.is_source(path) and layout.owns(path)
+    }
+    moves = {
+        old: free.pop(version)
+        for old, version in changed.items()
+        if version in free and not _is_an_edit(commits, tip, free[version], old)
+    }
+    while blocked := [old for old, new in moves.items() if new in pages and new not in moves]:
+        moves = {old: new for old, new in moves.items() if old not in blocked}
+    return moves
+
+
+def _is_an_edit(commits: Commits, tip: str, copy: str, path: str) -> bool:
+    """People also keep a copy before they edit. Where lines cannot tell, it counts as one."""
+    tree = commits.visible(tip)
+    if not all(tree[one].is_file and tree[one].size <= MAX_TEXT_BYTES for one in (copy, path)):
+        return True
+    try:
+        before, after = (commits.source(one, tree[one].id) for one in (copy, path))
+    except UnreadableSource:
+        return True
+    lines = {line for line in before.splitlines() if line.strip()}
+    return b"\0" in before or 3 * len(lines.intersection(after.splitlines())) >= len(lines)
 
 
 def deleted_sources(commits: Commits, tip: str) -> list[Entry]:
