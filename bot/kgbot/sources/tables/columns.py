@@ -15,6 +15,7 @@ from kgbot.sources.tables import vocabulary
 from kgbot.sources.tables.dates import MONTHS, dates_of, read_date
 from kgbot.sources.tables.grid import Row
 from kgbot.sources.tables.numbers import CURRENCY, Number, Stored, Unclear, read_number, values_of
+from kgbot.sources.tables.scales import scale_in_name
 from kgbot.sources.tables.vocabulary import is_missing
 
 MAX_NAME = 60
@@ -61,7 +62,7 @@ def columns_of(header: Sequence[str], rows: Sequence[Row]) -> list[Column]:
         if not name or names.count(name) > 1:
             name = f"{name} (column {at + 1})" if name else f"Column {at + 1}"
         columns.append(_column(name, names[at], [row.cells[at] for row in rows]))
-    columns = [_with_currency(at, columns) for at in range(len(columns))]
+    columns = [_with_scale(_with_currency(at, columns), name) for at, name in enumerate(header)]
     if not any(header):
         columns = _with_unnamed_amount(columns)
     amounts = [column for column in columns if column.kind is Kind.AMOUNT][:4]
@@ -149,7 +150,7 @@ def _says_amount(name: str) -> bool:
 
 
 def _kind(name: str, values: Sequence[Decimal], units: set[str], has_sides: bool) -> Kind:
-    is_money = has_sides or any(map(_MONEY.fullmatch, units))
+    is_money = has_sides or any(_MONEY.fullmatch(unit.partition(" ")[0]) for unit in units)
     if vocabulary.BALANCE.are_in(name):
         return Kind.BALANCE
     if "%" in units or vocabulary.POSITION.are_in(name):
@@ -184,6 +185,19 @@ def _with_currency(at: int, columns: Sequence[Column]) -> Column:
     if is_money and not is_priced and vocabulary.COUNTS.are_in(column.name):
         return column
     return replace(column, units=[label(cell.replace("`", ""), 12) for cell in given.cells])
+
+
+def _with_scale(column: Column, name: str) -> Column:
+    """Under `Revenue ($ thousands)`, 1200 is not $1,200."""
+    scale = scale_in_name(name[:200]) if column.values else ""
+    if not scale:
+        return column
+    units = [
+        unit if unit == "%" or (isinstance(cell, Stored) and cell.is_scaled) else f"{unit} {scale}"
+        for cell, unit in zip(column.cells, column.units, strict=True)
+    ]
+    pairs = zip(units, column.values, strict=True)
+    return replace(column, units=["" if value is None else unit.strip() for unit, value in pairs])
 
 
 def _names_currencies(column: Column) -> bool:

@@ -10,6 +10,7 @@ from itertools import islice
 
 from kgbot.errors import UnreadableSource
 from kgbot.sources.decoding import decode_text
+from kgbot.sources.tables.dates import is_date
 from kgbot.sources.tables.document import document_of
 from kgbot.sources.tables.grid import (
     MAX_CELLS,
@@ -90,7 +91,28 @@ def _records(text: str, separator: str) -> Iterator[list[str]]:
             record = _forgiven(taken[0], separator)
         if record is None:
             return
+        if len(taken) > 1 and _are_rows(taken, separator):
+            raise UnreadableSource(
+                f"a quotation mark in row {number} makes one cell of what look like "
+                f"{len(taken):,} rows. Remove it, or export the table again."
+            )
         yield record
+
+
+def _are_rows(lines: list[str], separator: str) -> bool:
+    """Whether a later line has its dates and numbers where the first has, as no prose would."""
+    first, *others = (
+        [cell.strip().strip('"') for cell in line.split(separator)] for line in lines[:_SAMPLE_ROWS]
+    )
+    for other in (other for other in others if len(other) == len(first) > 1):
+        kinds = [(_kind(a), _kind(b)) for a, b in zip(first, other, strict=True) if a and b]
+        if all(a == b for a, b in kinds) and any(any(a) for a, _ in kinds):
+            return True
+    return False
+
+
+def _kind(cell: str) -> tuple[bool, bool]:
+    return is_date(cell), read_number(cell) is not None
 
 
 def _forgiven(line: str, separator: str) -> list[str]:

@@ -8,7 +8,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from kgbot.sources.tables.grid import cell_text
-from kgbot.sources.tables.numbers import Stored, unit_of
+from kgbot.sources.tables.numbers import CURRENCY, Stored, unit_of
+from kgbot.sources.tables.scales import POWERS
 
 _TOKEN = re.compile(r'"[^"]*"|\[[^\]]*\]|[\\_*].|.', re.DOTALL)
 _DIGITS = re.compile(r"([#0?,]*)(?:\.([#0?]*))?(,*)")
@@ -79,10 +80,19 @@ def _number(value: Decimal, number_format: str) -> str:
     is_signed = format is not positive and re.search(r"[-(−]|DR", format.before + format.after)
     sign = "-" if value < 0 and not is_signed else ""
     text = Stored(cell_text(f"{sign}{format.before}{digits}{format.after}"))
-    text.unit = "%" if format.power == 2 else unit_of(format.before + format.after)
-    text.value = value.scaleb(2) if format.power == 2 else value
-    text.places = len(digits.partition(".")[2]) if format.power >= 0 else 0
+    text.unit, text.value = _unit(format), value.scaleb(format.power)
+    text.places, text.is_scaled = len(digits.partition(".")[2]), format.power < 0
     return text
+
+
+def _unit(format: _Format) -> str:
+    """A number that is shown in thousands is counted in them, so its unit must say so."""
+    if format.power == 2:
+        return "%"
+    unit = unit_of(format.before + format.after)
+    if format.power < 0 and (not unit or re.fullmatch(CURRENCY, unit)):
+        return f"{unit} {POWERS.get(format.power, f'× 10^{-format.power}')}".strip()
+    return unit
 
 
 @lru_cache(maxsize=256)

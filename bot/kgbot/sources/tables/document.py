@@ -11,6 +11,7 @@ from kgbot.sources.tables.accounts import is_statement, masked_note, masked_tabl
 from kgbot.sources.tables.figures import figures_of
 from kgbot.sources.tables.grid import Row, Sheet, Table
 from kgbot.sources.tables.layout import parts_of
+from kgbot.sources.tables.scales import scale_in_note
 from kgbot.sources.tables.wording import Figure, counted, listed, plain_label, quoted, said
 from kgbot.wiki.source import Document, Form, Sentence
 
@@ -68,7 +69,8 @@ class _Writer:
         above = () if is_alone else (computed.own_heading(plain_label(name) or "Sheet"),)
         tables = [masked_table(part) for part in parts if isinstance(part, Table)]
         whole = self._place(sheet.rows[0].number, sheet.rows[-1].number)
-        remarks = [said(text, text) for text in sheet.remarks]
+        notes = [part for part in parts if isinstance(part, Row)]
+        remarks = [said(text, text) for text in sheet.remarks] + _scale(notes if tables else ())
         for number, table in enumerate(tables, 1):
             subject = "The table" if is_alone else f"The sheet {quoted(name)}"
             own: tuple[str, ...] = above
@@ -79,7 +81,7 @@ class _Writer:
             remarks = []
         for remark in remarks:
             self.figure(remark, above, whole)
-        for row in self._listed([part for part in parts if isinstance(part, Row)]):
+        for row in self._listed(notes):
             cells = filter(None, masked_note(row, self._has_statement).cells)
             text, place = " | ".join(cells).replace(": | ", ": "), self._place(*[row.number] * 2)
             self._add(text, (text,), place, (*above, computed.NOTES), Form.ITEM)
@@ -139,6 +141,15 @@ class _Writer:
         self.sentences.append(
             Sentence(number, text, plain, place, headings, form, block, 0, cells * is_row, columns)
         )
+
+
+def _scale(notes: Sequence[Row]) -> list[Figure]:
+    """Which columns such a note is about cannot be told."""
+    for row in notes[:MAX_WHOLE_ROWS]:
+        if scale := scale_in_note(" ".join(row.cells)):
+            text = f"A note says that numbers are in {scale}s, and the figures are not multiplied."
+            return [said(text, text)._replace(rows=(row.number, row.number))]
+    return []
 
 
 def _limits(count: int, listed_rows: int) -> Iterator[Figure]:

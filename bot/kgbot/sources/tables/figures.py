@@ -3,9 +3,10 @@
 from collections.abc import Iterator, Sequence
 
 from kgbot.sources.tables import spreads, totals, vocabulary
+from kgbot.sources.tables.agreement import label_of
 from kgbot.sources.tables.columns import Column, Kind
 from kgbot.sources.tables.counting import Counted, Reason, counted_rows
-from kgbot.sources.tables.flows import Flow, flows_of, opposed_by
+from kgbot.sources.tables.flows import Flow, flows_of, mixed_by, opposed_by
 from kgbot.sources.tables.grid import Table
 from kgbot.sources.tables.wording import Figure, counted, listed, quoted, said
 
@@ -47,6 +48,8 @@ def _main_dates(columns: Sequence[Column]) -> Column | None:
 def _overview(table: Table, rows: Counted, dates: Column | None, subject: str) -> Figure:
     count = len(rows.rows) + sum(reason is not Reason.OWN for _, reason in rows.left_out)
     text, working = f"{subject} has {counted(count)} of data", f"count of rows = {count}"
+    if not count:
+        text = f"{subject} has only totals or balances"
     if any(table.header):
         text += f" under {listed(map(quoted, filter(None, table.header)))}"
     else:
@@ -62,10 +65,8 @@ def _left_out(table: Counted) -> Iterator[Figure]:
     for reason in Reason:
         if rows := [row for row, why in table.left_out if why is reason]:
             text = f"The figures leave out {counted(len(rows))} that kgbot takes for {reason}"
-            if reason is Reason.OWN:
-                cells = ([cell for cell in row.cells if cell] for row in rows)
-                labels = (next((c for c in row if c[0].isalpha()), row[0]) for row in cells)
-                text += f": {listed(dict.fromkeys(map(quoted, labels)))}"
+            if reason in (Reason.OWN, Reason.UNCLEAR):
+                text += f": {listed(dict.fromkeys(quoted(label_of(row)) for row in rows))}"
             figure = said(f"{text}.", f"count of rows left out as {reason} = {len(rows)}")
             yield figure._replace(rows=(rows[0].number, rows[-1].number))
 
@@ -73,7 +74,10 @@ def _left_out(table: Counted) -> Iterator[Figure]:
 def _amounts(flows: Sequence[Flow], table: Counted, dates: Column | None) -> Iterator[Figure]:
     main = [flow for flow in flows if flow.name == flows[0].name][:MAX_BROKEN_DOWN]
     opposed = opposed_by(flows[0], table.columns)
-    if opposed or (table.sections and not dates):
+    has_sections = bool(table.sections) and not dates
+    if not (opposed or has_sections):
+        opposed = mixed_by(flows[0], table.columns)
+    if opposed or has_sections:
         name, keys = (opposed.name, opposed.cells) if opposed else ("Section", table.sections)
         yield said(
             f"Totals are given only by {quoted(name)}, since a sum over all rows could add "

@@ -10,6 +10,9 @@ from kgbot.sources.tables.columns import Column, Kind
 from kgbot.sources.tables.wording import quoted
 
 MAX_UNITS = 6
+MAX_TYPES = 40
+BY_SIGN = ("Positive amounts", "Negative amounts")
+"""For a table that does not show which of them is money in."""
 
 
 @dataclass(frozen=True)
@@ -43,13 +46,13 @@ def flows_of(columns: Sequence[Column]) -> list[Flow]:
 
 
 def by_unit(column: Column) -> dict[str, dict[int, Decimal]]:
-    """The commonest first. A bare number is in its column's unit, if that has but one."""
-    units = set(column.units) - {""}
+    """The commonest first. A bare number has no unit: often only the foreign ones are marked."""
+    units = {unit for unit, value in zip(column.units, column.values, strict=False) if value}
     only = units.pop() if len(units) == 1 else ""
     found: dict[str, dict[int, Decimal]] = defaultdict(dict)
     for at, value in enumerate(column.values):
         if value is not None:
-            found[column.units[at] or only][at] = value
+            found[column.units[at] or ("" if value else only)][at] = value
     return dict(sorted(found.items(), key=lambda item: -len(item[1])))
 
 
@@ -62,6 +65,37 @@ def opposed_by(flow: Flow, columns: Sequence[Column]) -> Column | None:
     if any(value < 0 for value in flow.values.values()):
         return None
     return next((c for c in columns if {1, -1} <= set(_directions(c).values())), None)
+
+
+def mixed_by(flow: Flow, columns: Sequence[Column]) -> Column | None:
+    """A column by whose words some unsigned amounts may be income, and others not."""
+    is_signed = flow.sides or any(value < 0 for value in flow.values.values())
+    if is_signed or not _may_go_either_way(flow.name):
+        return None
+    mixed = (c for c in columns if c.kind is Kind.TEXT and _has_some_income(c))
+    return min(mixed, key=lambda c: (_is_free_text(c), len(set(c.cells))), default=None)
+
+
+def _may_go_either_way(name: str) -> bool:
+    """`Amount` may, but not `Cost` or `Debit amount`."""
+    is_one_way = vocabulary.IN.are_in(name) or vocabulary.OUT.are_in(name)
+    return (vocabulary.MONEY.are_in(name) or vocabulary.TOTAL.are_in(name)) and not is_one_way
+
+
+def _is_free_text(column: Column) -> bool:
+    return vocabulary.PAYEE.are_in(column.name) or vocabulary.DESCRIPTION.are_in(column.name)
+
+
+def _has_some_income(column: Column) -> bool:
+    """`Direct Deposit` among the types, or `Salary` among the payees, but not in every row."""
+    words = set(column.cells)
+    are_types = len(words) <= MAX_TYPES and not _is_free_text(column)
+
+    def is_income(word: str) -> bool:
+        is_in = are_types and vocabulary.IN.are_in(word) and not vocabulary.CARD.are_in(word)
+        return is_in or vocabulary.PAY.are_in(word)
+
+    return len(set(map(is_income, words))) == 2
 
 
 def _is_money(column: Column) -> bool:
@@ -103,9 +137,19 @@ def _directions(column: Column) -> dict[str, int]:
     words = set(column.cells) if column.kind is Kind.TEXT else set()
     if len(words) > 12:
         return {}
+    if (marks := words - {""}) and marks <= vocabulary.SIGNS.keys():
+        signs = {word: vocabulary.SIGNS.get(word, 0) for word in words}
+        if len(marks) == 1 and vocabulary.SIGN.are_in(column.name) and _is_named(column):
+            return {word: sign or -sum(signs.values()) for word, sign in signs.items()}
+        return signs
     if {word.lower() for word in words} in ({"d", "c"}, {"s", "h"}):
         return {word: vocabulary.SIDES[word.lower()] for word in words}
     return {w: vocabulary.IN.are_all_of(w) - vocabulary.OUT.are_all_of(w) for w in words}
+
+
+def _is_named(column: Column) -> bool:
+    """Else a lone dash more likely stands for an empty cell than for a minus."""
+    return not column.name.lower().startswith(("column ", "type"))
 
 
 def _directed(column: Column, columns: Sequence[Column]) -> Column | None:
@@ -113,7 +157,10 @@ def _directed(column: Column, columns: Sequence[Column]) -> Column | None:
     if any(value and value < 0 for value in column.values) or vocabulary.COUNTS.are_in(column.name):
         return None
     for other in columns:
-        if set((signs := _directions(other)).values()) == {1, -1}:
+        signs = _directions(other)
+        # A plus may also be the result of a test.
+        is_meant = "+" not in signs or vocabulary.SIGN.are_in(other.name)
+        if is_meant and set(signs.values()) == {1, -1}:
             pairs = zip(column.values, other.cells, strict=True)
             values = [value and value * signs[word] for value, word in pairs]
             return replace(column, values=values, has_sides=True)
@@ -128,9 +175,18 @@ def _sides(column: Column, columns: Sequence[Column]) -> tuple[str, str] | None:
     if len(set(signs)) < 2:
         return None
     is_dated = any(other.kind is Kind.DATE for other in columns)
-    if is_dated and vocabulary.MONEY.are_in(column.name) and sum(signs) < len(signs) / 2:
+    is_like_a_bank = vocabulary.MONEY.are_in(column.name) and sum(signs) < len(signs) / 2
+    if is_dated and is_like_a_bank and _signs_of_pay(column, columns) == {True}:
         return "Money in", "Money out"
-    return "Positive amounts", "Negative amounts"
+    return BY_SIGN
+
+
+def _signs_of_pay(column: Column, columns: Sequence[Column]) -> set[bool]:
+    """Whether the amounts of the rows that are called a salary are positive."""
+    texts = [other.cells for other in columns if other.kind is Kind.TEXT]
+    pay = set(filter(vocabulary.PAY.are_in, {cell for cells in texts for cell in cells}))
+    rows = {at for cells in texts for at, cell in enumerate(cells) if cell in pay}
+    return {value > 0 for at in rows if (value := column.values[at])}
 
 
 def _by_unit(column: Column, sides: tuple[str, str] | None) -> Iterator[Flow]:

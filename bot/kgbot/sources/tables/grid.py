@@ -9,6 +9,7 @@ from kgbot.sources.characters import fold, visible
 
 MAX_CELLS = 3_000_000
 MAX_COLUMNS = 1_000
+_STRUCK = "(struck out: "
 
 
 class Row(NamedTuple):
@@ -47,6 +48,15 @@ class Table:
 
 def cell_text(text: str) -> str:
     return fold(text if text.isprintable() else visible(text))
+
+
+def struck(text: str) -> str:
+    """In the words of the other readers."""
+    return f"{_STRUCK}{text})"
+
+
+def is_struck(cell: str) -> bool:
+    return cell.startswith(_STRUCK) and cell.endswith(")")
 
 
 def too_many_cells() -> UnreadableSource:

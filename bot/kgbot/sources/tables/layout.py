@@ -34,7 +34,7 @@ def parts_of(sheet: Sheet) -> Iterator[Table | Row]:
         while end > start + 1 and _is_footer(rows[end - 1], rows[start]):
             end -= 1
         body, done = rows[start + is_named : end], end
-        if not body:
+        if not body or (len(starts) > 1 and all(map(_is_summary, body))):
             yield from rows[start - bool(upper) : end]
             continue
         header = _names(sheet, upper, rows[start]) if is_named else []
@@ -145,6 +145,13 @@ def _is_footer(row: Row, top: Row) -> bool:
     """One cell of words, unless the table's rows are hardly fuller."""
     cell, *others = (row.cells[column] for column in row.filled)
     return not others and not _is_value(cell) and (len(top.filled) > 2 or len(cell) > 20)
+
+
+def _is_summary(row: Row) -> bool:
+    """`Total credits` and one amount, as banks put above the table itself."""
+    label = row.cells[row.filled[0]]
+    is_named = vocabulary.TOTAL.are_in(label) or vocabulary.CARRIED.are_in(label)
+    return len(row.filled) <= 2 and is_named
 
 
 def _is_upper_header(sheet: Sheet, row: Row) -> bool:

@@ -37,6 +37,8 @@ class Stored(str):
     value: Decimal
     unit: str
     places: int
+    is_scaled: bool
+    """Whether its format shows it in thousands or millions, as `value` and `unit` then do."""
 
 
 class Number(NamedTuple):

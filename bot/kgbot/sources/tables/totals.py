@@ -6,7 +6,7 @@ from decimal import Decimal
 
 from kgbot.sources.tables.columns import Column, Kind, follows
 from kgbot.sources.tables.counting import Counted
-from kgbot.sources.tables.flows import Flow
+from kgbot.sources.tables.flows import BY_SIGN, Flow
 from kgbot.sources.tables.wording import Figure, amount, counted, plain_label, quoted, said, sum_of
 
 MAX_MONTHS = 36
@@ -20,9 +20,10 @@ def in_all(flow: Flow, table: Counted) -> Iterator[Figure]:
     rows = counted(count) if len(values) == count else f"{len(values):,} of the {counted(count)}"
     total = _shown(flow, sum(values, Decimal()))
     if flow.sides:
+        whose = f" of {flow.name}" if flow.sides == BY_SIGN else ""
         for side, part in zip(flow.sides, _parts(values), strict=True):
             if part:
-                text = f"{side}{flow.scope}: {_shown(flow, abs(sum(part, Decimal())))}"
+                text = f"{side}{whose}{flow.scope}: {_shown(flow, abs(sum(part, Decimal())))}"
                 working = sum_of(f"{flow.name} where {'>' if part[0] > 0 else '<'} 0", part)
                 yield said(f"{text} in {counted(len(part))}.", working)
         yield said(f"The net of {name} is {total} over {rows}.", sum_of(name, values))

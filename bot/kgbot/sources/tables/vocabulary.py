@@ -4,6 +4,8 @@ import re
 from functools import lru_cache
 
 from kgbot.sources.masking import ACCOUNT_WORDS
+from kgbot.sources.tables.dates import MONTHS
+from kgbot.sources.tables.grid import is_struck
 
 
 class Words:
@@ -57,6 +59,13 @@ IN = Words(
     r"|haben|einnahmen?|gutschrift|bij|abonos?|\w*入金\w*|收入"
 )
 SIDES = {"d": -1, "s": -1, "c": 1, "h": 1}
+SIGNS = {"+": 1, "-": -1, "−": -1, "–": -1}
+SIGN = Words(r"[-+] ?/? ?[-+]|±|sign|signe|signo|vorzeichen|sens|direction|type|^column \d+$")
+PAY = Words(
+    r"salary|payroll|paycheck|wages|direct dep(?:osit)?|gehalt|lohn|salaire|sal[aá]rio|salaris"
+    r"|n[oó]mina|stipendio|給[与料]"
+)
+CARD = Words(r"cards?|\w*karte|carte|tarjeta")
 MONEY = Words(
     r"amount|amt|\w*betrag|umsatz|bedrag|montant|importe|importo|belopp|kwota|\w*金[額额]"
 )
@@ -65,6 +74,7 @@ COUNTS = Words(_COUNTS)
 ADDS_UP = Words(
     r"total|subtotal|sum|summe|gesamt|costs?|kosten|fees?|tax|vat|spent|spend|spending|paid|sales"
     rf"|revenue|profit|budget|budgeted|planned|actual|payments?|売上|{_COUNTS}"
+    r"|gross|net|brutto|netto"
 )
 CURRENCY = Words(r"currency|ccy|währung|waehrung|devise|moneda|divisa|munt|通貨|^units?$|einheit")
 CATEGORY = Words(r"\w*categor\w+|\w*kategorie|catégorie|group|department|project|region|分類")
@@ -88,13 +98,25 @@ DERIVED = Words(
     r"|net|net (?:income|profit|loss|total|result|cash flow|savings)|(?:gross|operating) "
     r"(?:profit|income|margin)|profit|ebitda?|difference|surplus|remaining|left over|balance|saldo"
 )
+_WHEN = r"(?:as (?:of|at)|at|on|am|vom|per|zum|au|al|em|op)"
+_MONTH = "|".join(MONTHS)
+_DAY = rf"\d\d?[-./]\d|\d{{4}}-\d|(?:\d\d?\w{{0,2}}\.? )?(?:{_MONTH})\b"
 CARRIED = Words(
-    r"(?:opening|closing|beginning|ending|starting|previous|final|new|start|end) balance"
-    r"|(?:brought|carried) forward|balance (?:forward|[bc]/?f)|(?:anfangs|end|schluss)saldo"
-    r"|(?:alter|neuer) (?:kontostand|saldo)|übertrag|solde (?:initial|final)"
-    r"|saldo (?:inicial|final)"
+    r"(?:opening|closing|beginning|ending|starting|previous|prior|initial|start|end|daily"
+    r"|available|current|ledger) balance|(?:brought|carried) forward|balance (?:forward|[bc]/?f)"
+    r"|(?:anfangs|end|schluss|tages|begin|eind|start)saldo|\w*kontostand|(?:anfangs|end)bestand"
+    r"|(?:alter|neuer|oud|nieuw|vorig|nuevo) saldo|(?:ancien|nouveau) solde"
+    r"|solde (?:initial|final|pr[eé]c[eé]dent|cr[eé]diteur|d[eé]biteur)"
+    r"|saldo (?:inicial|iniziale|finale?|anterior|atual|actual|do dia|disponible)|繰越\w*|\w*残高"
+    rf"|(?:balance|saldo|solde) (?:{_WHEN} )?(?={_DAY})\w+"
 )
-SUMMARY = Words(f"{TOTAL.words}|{DERIVED.words}|{CARRIED.words}")
+MOVEMENT = Words(
+    r"fees?|charges?|payment|paid|interest|transfer|refund|\w*gebühr\w*|\w*zahlung|frais|tarifa"
+)
+"""A fee on a balance, or the payment of one, is not that balance."""
+MAYBE_CARRIED = Words(r"(?:new|final) balance|übertrag")
+"""Also a shop, the last instalment of a bill, and a transfer."""
+SUMMARY = Words(f"{TOTAL.words}|{DERIVED.words}|{CARRIED.words}|{MAYBE_CARRIED.words}")
 
 _MISSING = frozenset(
     {"", "-", "--", "–", "—", ".", "?", "na", "n/a", "n.a.", "nan", "null", "none", "nil", "tbd"}
@@ -103,6 +125,6 @@ _MISSING = frozenset(
 
 
 def is_missing(cell: str) -> bool:
-    """A spreadsheet's errors, such as `#DIV/0!`, count too."""
+    """A spreadsheet's errors, such as `#DIV/0!`, count too, as does what is struck out."""
     is_error = cell.startswith("#") and (cell.endswith(("!", "?")) or cell == "#N/A")
-    return is_error or cell.lower() in _MISSING
+    return is_error or cell.lower() in _MISSING or is_struck(cell)

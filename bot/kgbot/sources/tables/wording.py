@@ -1,5 +1,6 @@
 """A computed statement, and how its counts, amounts and workings are written."""
 
+import re
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from typing import NamedTuple
@@ -9,6 +10,8 @@ from kgbot.sources.characters import label
 MAX_LABEL = 60
 MAX_TERMS = 6
 MAX_LISTED = 12
+_SYMBOL = re.compile(r"[A-Z]{0,2}\$|[€£¥₹]")
+_SCALED = re.compile(r"(.+) (thousand|[a-z]+illion|lakh|crore)")
 
 
 class Figure(NamedTuple):
@@ -51,8 +54,10 @@ def amount(value: Decimal, places: int, unit: str = "", *, signed: bool = False)
     sign = "" if not digits.strip("0.,") else "-" if value < 0 else "+" * signed
     if unit == "%":
         return f"{sign}{digits}%"
-    if unit.endswith("$") or unit in ("€", "£", "¥", "₹"):
-        return f"{sign}{unit}{digits}"
+    if symbol := _SYMBOL.match(unit):
+        return f"{sign}{symbol[0]}{digits}{unit[symbol.end() :]}"
+    if scaled := _SCALED.fullmatch(unit):
+        return f"{sign}{digits} {scaled[2]} {scaled[1]}"
     return f"{sign}{digits} {unit}".strip()
 
 

@@ -5,9 +5,11 @@ import warnings
 import zipfile
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from itertools import groupby
 from typing import Any
 
 from openpyxl.cell.read_only import ReadOnlyCell
+from openpyxl.cell.rich_text import CellRichText, TextBlock
 from openpyxl.reader.excel import ExcelReader
 from openpyxl.worksheet._reader import FORMULA_TAG, WorkSheetParser
 
@@ -23,6 +25,8 @@ from kgbot.sources.tables.grid import (
     Row,
     Sheet,
     cell_text,
+    is_struck,
+    struck,
     too_many_cells,
     too_many_columns,
 )
@@ -45,7 +49,9 @@ def read(data: bytes) -> Document:
     _refuse_oversized(archive)
     try:
         with warnings.catch_warnings(action="ignore"):
-            reader = ExcelReader(io.BytesIO(data), read_only=True, data_only=True, keep_links=False)
+            reader = ExcelReader(
+                io.BytesIO(data), read_only=True, data_only=True, keep_links=False, rich_text=True
+            )
             reader.archive = archive
             reader.read()
             visible = [sheet for sheet in reader.wb.worksheets if sheet.sheet_state == "visible"]
@@ -108,6 +114,7 @@ class _Sheets:
                 epoch=book.epoch,
                 date_formats=book._date_formats,
                 timedelta_formats=book._timedelta_formats,
+                rich_text=True,
             )
             rows = dict(self._rows(sheet, parser))
         spans = self._merge(rows, parser.merged_cells.mergeCell if parser.merged_cells else ())
@@ -116,19 +123,20 @@ class _Sheets:
         concealed = _empty_hidden_columns(rows, parser.column_dimensions)
         kept = [Row(n, rows[n]) for n in sorted(rows) if n not in hidden and any(rows[n])]
         unsaved = sum(row.cells.count(NOT_CALCULATED) for row in kept)
-        return Sheet(
-            cell_text(sheet.title), kept, spans, list(_remarks(len(hidden), concealed, unsaved))
-        )
+        crossed = sum(is_struck(cell) for row in kept for cell in row.cells)
+        remarks = _remarks(len(hidden), concealed, unsaved, crossed)
+        return Sheet(cell_text(sheet.title), kept, spans, list(remarks))
 
     def _rows(self, sheet: Any, parser: _Parser) -> Iterator[tuple[int, list[str]]]:
-        formats: dict[int, str] = {}
+        formats: dict[int, tuple[str, bool]] = {}
         for number, found in parser.parse():
             cells: list[str] = []
             for cell in (cell for cell in found if cell["value"] is not None):
                 style, column = cell["style_id"] or 0, cell["column"]
                 if style not in formats:
-                    formats[style] = ReadOnlyCell(sheet, 1, 1, None, "n", style).number_format
-                if text := shown(cell["value"], formats[style]):
+                    styled = ReadOnlyCell(sheet, 1, 1, None, "n", style)
+                    formats[style] = styled.number_format, bool(styled.font.strike)
+                if text := _text(cell["value"], *formats[style]):
                     if column > MAX_COLUMNS:
                         raise too_many_columns()
                     cells += [""] * (column - len(cells))
@@ -164,6 +172,21 @@ class _Sheets:
             raise UnreadableSource(f"its cells hold over {MAX_TEXT:,} characters. Split it.")
 
 
+def _text(value: object, number_format: str, is_crossed: bool) -> str:
+    """A part of a cell that has a font of its own does not follow the cell's."""
+    if not isinstance(value, CellRichText):
+        text = shown(value, number_format)
+        return struck(text) if text and is_crossed else text
+
+    def has_line(part: object) -> bool:
+        return bool(part.font.strike) if isinstance(part, TextBlock) else is_crossed
+
+    runs = ((line, "".join(map(str, parts))) for line, parts in groupby(value, has_line))
+    return cell_text(
+        "".join(f" {struck(t.strip())} " if line and t.strip() else t for line, t in runs)
+    )
+
+
 def _empty_hidden_columns(rows: Mapping[int, list[str]], dimensions: Mapping[str, Any]) -> int:
     """Gives how many of them held anything."""
     hidden = {
@@ -180,10 +203,12 @@ def _empty_hidden_columns(rows: Mapping[int, list[str]], dimensions: Mapping[str
     return len(emptied)
 
 
-def _remarks(rows: int, columns: int, unsaved: int) -> Iterator[str]:
+def _remarks(rows: int, columns: int, unsaved: int, crossed: int) -> Iterator[str]:
     parts = [counted(n, f"hidden {name}") for n, name in ((rows, "row"), (columns, "column")) if n]
     if parts:
         yield f"kgbot neither reads nor counts {' and '.join(parts)} of the sheet."
+    if crossed:
+        yield f"No figure counts {counted(crossed, 'struck-out cell')} of the sheet."
     if unsaved:
         yield (
             f"The file holds no result for {counted(unsaved, 'formula')}, until a spreadsheet "
