@@ -4,18 +4,18 @@ import sys
 import pytest
 
 from kgbot.errors import UnreadableSource
-from kgbot.sources.formats import MAX_TEXT_BYTES
-from kgbot.sources.read import is_supported, read_source
+from kgbot.sources.formats import MAX_TEXT_BYTES, format_of
+from kgbot.sources.read import read_source
 
 
 @pytest.mark.parametrize("path", ["a.MD", "a.rst", "a.Txt", "a.text", "v1.x/NOTES", "notes v1.2"])
 def test_text_formats_are_supported_in_any_case(path):
-    assert is_supported(path)
+    assert format_of(path) is not None
 
 
 @pytest.mark.parametrize("path", ["a.pages", "a.md.gz", "raw/.gitkeep", ".DS_Store"])
 def test_other_files_are_not_supported(path):
-    assert not is_supported(path)
+    assert format_of(path) is None
 
 
 def test_the_file_name_is_the_fallback_title():

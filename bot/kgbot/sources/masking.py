@@ -1,12 +1,15 @@
 """Masks account and card numbers, so that they reach neither a model nor a page."""
 
 import re
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
+from itertools import repeat
 
 from stdnum import iban, luhn
 
-from kgbot.wiki.source import Document, Sentence
+from kgbot.sources.computed import is_computed
+from kgbot.wiki.source import Document, Form, Origin, Sentence
 
 MASK = "••••"
 KEPT = 4
@@ -18,27 +21,55 @@ ACCOUNT_WORDS = (
     r"|\w{0,12}(?:konto|karte|rekening)(?:n?nummer|n?nr)?|compte|carte|cuenta|tarjeta|conto|conta"
     r"|口座(?:番号)?|カード番号|[账帳卡][号號]|сч[её]та?"
 )
-_LABEL = rf"(?<![^\W_])(?:{ACCOUNT_WORDS})(?:[\s._-]{{0,3}}(?:number|num|no|nr|id|n[°º]))?"
+_NUMBER_WORDS = r"number|num|no|nr|id|n[°º]"
+_LABEL = rf"(?<![^\W_])(?:{ACCOUNT_WORDS})(?:[\s.,_-]{{0,3}}(?:{_NUMBER_WORDS}))?"
 _DATE = r"(?:\d{4}-\d\d-\d\d|\d\d-\d\d-(?:19|20)\d\d|(?:19|20)\d\d[ -](?:19|20)\d\d)(?![\d-])"
-_DIGITS = rf"(?!{_DATE})\d{{1,34}}+(?:[ -](?!{_DATE})\d{{1,34}}+){{0,8}}(?![.,:/]\d)"
+_DOTTED = (
+    r"(?!(?:\d\d?\.\d\d?\.\d{2,4}|\d{4}\.\d\d?\.\d\d?|\d{1,3}(?:\.\d{3}){1,9})(?!\.?\d))"
+    r"\d{1,12}+(?:\.\d{1,12}+){2,8}+"
+)
+"""Groups parted by dots, which are neither a date nor an amount."""
+_DIGITS = rf"(?:{_DOTTED}|(?!{_DATE})\d{{1,34}}+(?:[ -](?!{_DATE})\d{{1,34}}+){{0,8}})(?![.,:/]\d)"
 _LABELLED = re.compile(rf"(?i)({_LABEL}[\s.:：#'|=-]{{0,6}})({_DIGITS})")
+_NEAR_LABEL = re.compile(
+    rf"(?i)((?:{_LABEL}|\b(?:checking|chequing|savings|chk))(?:\.? (?:is|was|ist|lautet|est|es))?"
+    r"[\s:：#(,–—-]{1,4})(\d{8,34}+)(?<!000)(?![.,:/]\d)"
+)
+"""Words that may as well come before an amount, so the number must be long and not round."""
+_OPEN_LABEL = re.compile(
+    rf"(?i)(?<![^\W_])(?:(?:{ACCOUNT_WORDS})[\s._-]{{0,3}}(?:number|nummer|no\.|nr|n[°º]|#)"
+    rf"|iban:|口座番号)(?![^\W_])(?![\s.:：#|]{{0,6}}{MASK})"
+)
+_PIN = re.compile(r"(\b(?:PIN|CVV2?|CVC2?)(?: is |[:：] ?))\d{3,8}(?![.,]?\d)")
+_PIN_NAME = re.compile(r"(?i)(?:card |karten-?)?(?:pin|puk|cvv2?|cvc2?|security code|geheimzahl):?")
+_PIN_CELL = re.compile(r"(?<!\d)\d{3,8}(?!\d)")
+_BARE_NUMBER = re.compile(rf"(?i)(?:{_NUMBER_WORDS}|nummer|num[eé]ro|#)\.?")
+_OF_A_BANK = re.compile(
+    rf"(?i)(?<![^\W_])(?:bank|banque|banco|institution|holder|bic|swift|{ACCOUNT_WORDS})(?![^\W_])"
+)
 _ENDS_IN_LABEL = re.compile(rf"(?i){_LABEL}[\s.:：#]{{0,4}}$")
 _AFTER_LABEL = re.compile(rf"^(['#]?)({_DIGITS})")
 _IBAN = re.compile(r"(?<![0-9])[A-Za-z]{2}\d\d(?=((?:[\s-]?[A-Za-z0-9]){11,30}))", re.ASCII)
 _IBAN_SHAPE = re.compile(r"\b[A-Z]{2}\d\d ?[A-Z]{0,4}(?: ?\d){7,30}\b")
 _CARD = re.compile(
     r"(?<!\d)(?<!\d\.)(?=[2-6])"
-    r"(?=(\d{14,19}|\d{4}[ -]\d{6}[ -]\d{4,5}|\d{4}([ -])\d{4}\2\d{4}\2\d{4})(?!\d|\.\d))"
+    r"(?=(\d{14,19}|\d{4}[ .-]\d{6}[ .-]\d{4,5}|\d{4}([ .-])\d{4}\2\d{4}\2\d{4})(?!\d|\.\d))"
 )
 _ISSUED = re.compile(
     r"(?:4\d|5[1-5]|2[2-7]|35|6\d)\d{14}|(?:4\d|6\d)\d{17}|3[47]\d{13}|3[068]\d{12}"
 )
 _LONG = re.compile(
-    rf"(?<!\d)(?<!\d[.,])(?!{_DATE})(?!\d{{8}}(?:-[0-9a-f]{{4}}){{3}}-[0-9a-f]{{12}})"
-    r"(?:\d\d-\d\d-\d\d \d{8}|\d{4}(?: \d{4}){2,4}|\d++(?:-\d++)*+)(?!\d|[.,]\d\d?(?!\d))"
+    r"(?P<uuid>(?i:\b(?=[\d-]{0,35}[a-f])[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{1,12}\b))"
+    rf"|(?<!\d)(?<!\d[.,])(?!{_DATE})"
+    rf"(?:(?:\d\d-\d\d-\d\d )?(?:\d{{8}}|\d{{4}}(?: \d{{4}}){{1,4}})(?!-\d)|{_DOTTED}"
+    r"|\d++(?:-\d++)*+)(?!\d|[.,]\d\d?(?!\d))"
 )
+_STAMP = re.compile(r"(?:(?:19|20)\d\d(?:0[1-9]|1[0-2])[0-3]\d(?:-?\d{4}|-?\d{6})?-?)+")
 _IN_ACCOUNT = re.compile(r"(?<![\d.,])\d++(?:[ ./-]\d{3,}+|-\d++)*+(?![.,]\d)")
 _SOME_DIGITS = re.compile(r"\d\d\d|\d\d-\d\d-")
+_EIGHT_DIGITS = re.compile(r"\d{8}")
+_REACH = 2
+"""How many sentences an address beside a label can put between that and its number."""
 _SPACES = str.maketrans("\xa0\u2009\u202f\u2011", "   -")
 
 
@@ -48,6 +79,8 @@ def mask_numbers(text: str) -> str:
         return text
     plain = text.translate(_SPACES)
     masked = _LABELLED.sub(_after_label, _mask_cards(_mask_ibans(plain)))
+    masked = _NEAR_LABEL.sub(_after_label, masked) if _EIGHT_DIGITS.search(masked) else masked
+    masked = _PIN.sub(rf"\1{MASK}", masked) if "PIN" in masked or "CV" in masked else masked
     return text if masked == plain else masked
 
 
@@ -60,7 +93,24 @@ def mask_account(text: str) -> str:
 def mask_long_numbers(text: str) -> str:
     """For a bank's own text, where a reference cannot be told from an account's number."""
     text = _IBAN_SHAPE.sub(lambda match: _masked(match[0]), mask_numbers(text))
-    return _LONG.sub(lambda match: _masked_from(8, match[0]), text)
+    return _LONG.sub(_long, text)
+
+
+def mask_file_name(name: str) -> str:
+    """A bank names a download by its account, and by dates such as `20240131`, which stay."""
+    return _LONG.sub(lambda m: m[0] if _STAMP.fullmatch(m[0]) else _long(m), mask_numbers(name))
+
+
+def mask_pin(cell: str) -> str:
+    return _PIN_CELL.sub(MASK, cell)
+
+
+def masker_by_name(name: str, header: Sequence[str]) -> Callable[[str], str] | None:
+    """For a column of PINs, and for one called only `Number` beside one such as `Bank`."""
+    if _PIN_NAME.fullmatch(name):
+        return mask_pin
+    is_account = _BARE_NUMBER.fullmatch(name) and name.lower() != "id"
+    return mask_account if is_account and any(map(_OF_A_BANK.search, header)) else None
 
 
 def is_account_label(text: str) -> bool:
@@ -68,35 +118,84 @@ def is_account_label(text: str) -> bool:
     return _ENDS_IN_LABEL.search(text[-40:]) is not None
 
 
-def mask_document(document: Document) -> Document:
-    """For a format whose quotations are the reader's own text, not lines of the file."""
+def mask_document(document: Document, *, is_statement: bool = False) -> Document:
+    """The gate reads a source in the same way, so a masked quotation is still found in it."""
     before = ("", *(sentence.plain for sentence in document.sentences))
-    sentences = tuple(map(_mask_sentence, document.sentences, before))
-    title, name = mask_numbers(document.title), mask_numbers(document.name)
-    return replace(document, title=title, name=name, sentences=sentences)
+    maskers = _maskers(document.sentences, is_statement, document.origin is Origin.CONVERSATION)
+    mask = mask_file_name if is_statement else mask_numbers
+    sentences = tuple(map(_mask_sentence, document.sentences, before, maskers, repeat(mask)))
+    return replace(
+        document, title=mask(document.title), name=mask(document.name), sentences=sentences
+    )
 
 
-def _mask_sentence(sentence: Sentence, before: str) -> Sentence:
-    text, plain = mask_numbers(sentence.text), mask_numbers(sentence.plain)
+def _maskers(
+    sentences: Sequence[Sentence], is_statement: bool, is_chat: bool
+) -> Iterator[Callable[[str], str]]:
+    """A label without its number makes the long numbers that follow it suspect."""
+    reach = 0
+    for at, sentence in enumerate(sentences):
+        if sentence.form is Form.CODE and is_chat and not is_statement:
+            yield _mask_valid
+            continue
+        if is_computed(sentence):
+            reach = 0
+            yield mask_numbers
+            continue
+        near = sentences[at : at + 1 + _REACH]
+        matters = not sentence.cells and any(_SOME_DIGITS.search(other.plain) for other in near)
+        plain = sentence.plain if matters else ""
+        if _OPEN_LABEL.search(plain) and _OPEN_LABEL.search(mask_numbers(plain)):
+            reach = 1 + _REACH
+        yield mask_long_numbers if is_statement or reach > 0 else mask_numbers
+        reach -= 1
+
+
+def _mask_sentence(
+    sentence: Sentence, before: str, mask: Callable[[str], str], named: Callable[[str], str]
+) -> Sentence:
+    """`named` is for headings and headers, which must be the same in all their sentences."""
+    text, plain = mask(sentence.text), mask(sentence.plain)
     if is_account_label(before):
         text, plain = (_AFTER_LABEL.sub(_after_label, part) for part in (text, plain))
     cells = tuple(
         mask_account(cell) if is_account_label(name) or is_account_label(left) else cell
         for cell, name, left in zip(
-            map(mask_numbers, sentence.cells), sentence.columns, ("", *sentence.cells), strict=False
+            map(mask, sentence.cells), sentence.columns, ("", *sentence.cells), strict=False
         )
     )
+    for at, own in _named_maskers(sentence.columns) if cells else ():
+        cells = (*cells[:at], *map(own, cells[at : at + 1]), *cells[at + 1 :])
     if cells != sentence.cells:
         text = plain = " | ".join(cells)
-    headings, columns = _mask_all(sentence.headings), _mask_all(sentence.columns)
     return replace(
-        sentence, text=text, plain=plain, cells=cells, headings=headings, columns=columns
+        sentence,
+        text=text,
+        plain=plain,
+        cells=cells,
+        headings=_mask_all(sentence.headings, named),
+        columns=_mask_all(sentence.columns, named),
+        thread=named(sentence.thread),
     )
 
 
 @lru_cache(maxsize=64)
-def _mask_all(texts: tuple[str, ...]) -> tuple[str, ...]:
-    return tuple(map(mask_numbers, texts))
+def _named_maskers(header: tuple[str, ...]) -> list[tuple[int, Callable[[str], str]]]:
+    return [(at, mask) for at, name in enumerate(header) if (mask := masker_by_name(name, header))]
+
+
+@lru_cache(maxsize=64)
+def _mask_all(texts: tuple[str, ...], mask: Callable[[str], str]) -> tuple[str, ...]:
+    return tuple(map(mask, texts))
+
+
+def _mask_valid(code: str) -> str:
+    """In a chat's code, `account_id = 123456` is no bank's. Check digits still tell."""
+    return _mask_cards(_mask_ibans(code)) if _SOME_DIGITS.search(code) else code
+
+
+def _long(match: re.Match[str]) -> str:
+    return match["uuid"] or _masked_from(8, match[0])
 
 
 def _mask_ibans(text: str) -> str:

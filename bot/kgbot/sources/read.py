@@ -14,12 +14,9 @@ from kgbot.sources.protocol import NamedReader, Reader
 from kgbot.wiki.source import Document, Sentence
 
 _HINTS = re.compile("[\xad\u200b\u200e\u200f\u2060\ufeff]")
-_MASKED = ("pdf", "docx", "pptx", "html", "mail", "image", "tables.delimited", "tables.workbook")
-"""The formats that a statement of account comes in."""
-
-
-def is_supported(path: str) -> bool:
-    return format_of(path) is not None
+_UNMASKED = ("markdown", "rst", "org", "code", "notebook", "epub", "packs")
+"""The formats of what is written to be read as it is, where such a number is mostly an example."""
+_TALK = ("conversations", "subtitles", "recording")
 
 
 def refuse_by_name_and_size(path: str, size: int) -> Format:
@@ -50,7 +47,7 @@ def read_source(path: str, data: bytes) -> Document:
         module: object = import_module(f"kgbot.sources.{'packs' if is_packed else format.module}")
         if isinstance(module, NamedReader):
             return finished(path, module.read_named(PurePosixPath(path).name, data))
-        return finished(path, cast(Reader, module).read(data))
+        return finished(path, cast(Reader, module).read(data), is_packed=is_packed)
 
 
 @contextmanager
@@ -61,7 +58,7 @@ def naming(path: str) -> Iterator[None]:
         raise type(error)(f"{path}: {error}") from None
 
 
-def finished(path: str, document: Document) -> Document:
+def finished(path: str, document: Document, *, is_packed: bool = False) -> Document:
     """What is done to every reader's result."""
     from kgbot.sources.characters import label
     from kgbot.sources.computed import with_own_headings
@@ -80,13 +77,29 @@ def finished(path: str, document: Document) -> Document:
         document = with_own_headings(document)
     file = PurePosixPath(path)
     stem = file.stem if extension(path) else file.name
+    is_masked = module not in _UNMASKED and not is_packed
+    document = _masked(document, module) if is_masked else document
+    stem = _masked_stem(stem, document, module) if is_masked and not document.title else stem
     title = document.title or label(stem.replace("`", ""), MAX_TITLE) or "Untitled"
-    document = replace(document, title=title, name=document.name or label(title, MAX_NAME))
-    if module not in _MASKED:
-        return document
-    from kgbot.sources.masking import mask_document
+    return replace(document, title=title, name=document.name or label(title, MAX_NAME))
 
-    return mask_document(document)
+
+def _masked(document: Document, module: str) -> Document:
+    from kgbot.sources.masking import mask_document
+    from kgbot.sources.tables.accounts import is_statement_document
+
+    may_be_statement = module not in _TALK and not module.startswith("tables.")
+    return mask_document(
+        document, is_statement=may_be_statement and is_statement_document(document)
+    )
+
+
+def _masked_stem(stem: str, document: Document, module: str) -> str:
+    from kgbot.sources.masking import mask_file_name, mask_numbers
+    from kgbot.sources.tables.accounts import is_statement_document
+
+    is_a_banks = module.startswith("tables.") or is_statement_document(document)
+    return mask_file_name(stem) if is_a_banks else mask_numbers(stem)
 
 
 def _without_hints(sentence: Sentence) -> Sentence:

@@ -1,17 +1,31 @@
 """Masks a table's account and card numbers, before anything is quoted or computed."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import lru_cache
 
-from kgbot.sources.masking import is_account_label, mask_account, mask_long_numbers, mask_numbers
+from kgbot.sources.masking import (
+    is_account_label,
+    mask_account,
+    mask_long_numbers,
+    mask_numbers,
+    masker_by_name,
+)
 from kgbot.sources.tables import vocabulary
 from kgbot.sources.tables.dates import read_date
 from kgbot.sources.tables.grid import Row, Table
 from kgbot.sources.tables.numbers import Stored, read_number
+from kgbot.wiki.source import Document
 
 _AMOUNTS = (vocabulary.MONEY, vocabulary.BALANCE, vocabulary.ADDS_UP, vocabulary.EACH)
 _SAMPLE = 20
+_CENTS = re.compile(r"\d[.,]\d\d(?![.,]?\d|%)")
+_MIN_AMOUNTS = 3
+_STATEMENT = vocabulary.Words(
+    r"(?:bank|account|card|your) statement|statement (?:of account|period|date)|kontoauszug"
+    r"|relevé de compte|rekeningafschrift|extrato|extracto|estratto conto"
+)
 
 
 def is_statement(table: Table) -> bool:
@@ -28,9 +42,35 @@ def is_statement(table: Table) -> bool:
     return is_signed or (has_cents and not any(table.header))
 
 
+def is_statement_document(document: Document) -> bool:
+    """For any format but a table's. It is thick with amounts, and has a bank's words or columns."""
+    sentences = document.sentences
+    amounts = sum(len(_CENTS.findall(sentence.plain)) for sentence in sentences)
+    if amounts < max(_MIN_AMOUNTS, len(sentences) / 10):
+        return False
+    headings = {heading for sentence in sentences for heading in sentence.headings}
+    texts = (document.title, *headings, *(sentence.plain for sentence in sentences))
+    if any(_STATEMENT.are_in(text) or vocabulary.CARRIED.are_in(text) for text in texts):
+        return True
+    tables = (Table(header, ()) for header in {sentence.columns for sentence in sentences})
+    return any(
+        _has(table, vocabulary.DATE)
+        and (
+            _has(table, vocabulary.BALANCE)
+            or (_has(table, vocabulary.IN) and _has(table, vocabulary.OUT))
+            or (
+                _has(table, vocabulary.MONEY)
+                and _has(table, vocabulary.PAYEE, vocabulary.DESCRIPTION)
+            )
+        )
+        for table in tables
+    )
+
+
 def masked_table(table: Table) -> Table:
     in_statement = is_statement(table)
-    maskers = [lru_cache(4096, typed=True)(_masker(n, in_statement)) for n in table.header]
+    chosen = (masker_by_name(n, table.header) or _masker(n, in_statement) for n in table.header)
+    maskers = [lru_cache(4096, typed=True)(mask) for mask in chosen]
     rows = [Row(row.number, _masked_cells(row.cells, maskers)) for row in table.rows]
     return replace(table, header=masked_note(Row(0, table.header), in_statement).cells, rows=rows)
 
@@ -50,7 +90,9 @@ def _masked_cells(cells: Sequence[str], maskers: Sequence[Callable[[str], str]])
     is_field = sum(map(bool, cells)) <= 2
     for cell, mask in zip(cells, maskers, strict=True):
         new = cell
-        if len(cell) >= 6:
+        if is_field and (own := masker_by_name(label, ())):
+            new = own(cell)
+        elif len(cell) >= 3:
             is_labelled = (is_field or label.endswith(":")) and is_account_label(label)
             new = mask_account(cell) if is_labelled and not _is_amount(cell) else mask(cell)
         masked.append(cell if new == cell else new)

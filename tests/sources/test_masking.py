@@ -1,0 +1,81 @@
+import json
+
+import pytest
+
+from kgbot.sources.masking import mask_long_numbers, mask_numbers
+from tests.sources.test_tables import figures, read
+from tests.support.documents import column, pdf
+
+CARD = "4111 1111 1111 1111"
+SAID = {"uuid": "b", "sender": "human", "text": f"My card is {CARD} now."}
+
+
+@pytest.mark.parametrize(
+    ("text", "masked"),
+    [
+        ("our account, number 44556677, today", "our account, number ••••6677, today"),
+        ("Your account number is 12345678.", "Your account number is ••••5678."),
+        ("Checking - 9876543210", "Checking - ••••3210"),
+        ("konto 1234.56.78903", "konto ••••8903"),
+        ("Paid 4111.1111.1111.1111", "Paid ••••1111"),
+        ("PIN: 4821", "PIN: ••••"),
+    ],
+)
+def test_a_number_is_masked_however_it_is_introduced_or_grouped(text, masked):
+    assert mask_numbers(text) == masked
+
+
+@pytest.mark.parametrize("text", ["Savings: 25000000", "Konto 1.234.567", "Card 31.01.2026"])
+def test_amounts_and_dates_after_such_words_stay(text):
+    assert mask_numbers(text) == text
+
+
+def test_a_statement_loses_grouped_numbers_but_keeps_uuids():
+    assert mask_long_numbers("To 20-45-77 4455 6677") == "To ••••6677"
+    kept = "09060124-b5e7-4717-9d07-3c046eb on 31.01.2026 for 12.345.678"
+    assert mask_long_numbers(kept) == kept
+
+
+def test_a_number_is_masked_when_an_address_parts_it_from_its_label():
+    text = str(read(pdf(column(["Account Number: 4 Elm Street 000000123456789"])), "a.pdf"))
+    assert "••••6789" in text and "12345" not in text
+
+
+def test_only_a_pdf_that_is_a_statement_loses_every_long_number():
+    lines = ["TFR 81234599 100.00 854.90.", "Rent 900.00 -45.10."]
+    assert "81234599" in str(read(pdf(column(lines)), "a.pdf"))
+    assert "81234599" not in str(read(pdf(column(["Opening balance 954.90.", *lines])), "a.pdf"))
+
+
+def test_a_title_from_a_file_name_loses_the_account_but_not_the_date():
+    document = read("Item,Cost\nSeeds,1\n", "raw/Bank_000123456789_20260131.csv")
+    assert document.title == document.name == "Bank_••••6789_20260131"
+
+
+def test_a_banks_number_and_pin_columns_are_masked():
+    text = str(read("Bank,Number,PIN\nNorth,44556677,4821\nSouth,000123456789,9917\n"))
+    assert not any(secret in text for secret in ("4455", "12345", "4821", "9917"))
+    assert "44556677" in str(read("Part,Number\nValve,44556677\nPump,12\n"))
+
+
+def test_a_header_that_names_accounts_does_not_mask_the_figures():
+    table = read("Account number,Cost\n44556677,61234567\n44556678,1\n")
+    assert any("= 61234568" in sentence.text for sentence in table.sentences)
+    assert "61,234,568" in figures("Account number,Cost\n44556677,61234567\n44556678,1\n")
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.txt", f"My card is {CARD} now."),
+        ("a.srt", f"1\n00:00:01,000 --> 00:00:04,000\nMy card is {CARD} now.\n"),
+        ("a.json", json.dumps([{"uuid": "a", "name": "Bills", "chat_messages": [SAID]}])),
+    ],
+)
+def test_plain_text_subtitles_and_chats_are_masked(name, text):
+    assert "••••1111" in str(read(text, name)) and "4111" not in str(read(text, name))
+
+
+@pytest.mark.parametrize("name", ["a.md", "a.rst", "a.org", "a.py"])
+def test_markup_and_code_are_left_alone(name):
+    assert CARD in str(read(f"card = '{CARD}'\n", name))
