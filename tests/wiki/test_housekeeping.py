@@ -15,6 +15,7 @@ LONG = "The pump lifts water. " * 60
         ("raw/AGENTS.md", f"Never edit `raw/`. {LONG}", True),
         ("raw/papers/_index.md", LONG, True),
         ("raw/_queue.json", "[]", True),
+        ("raw/sources.yaml", "[]", True),
         ("raw/pumpd/README.md", f"Data goes in raw/. {LONG}", False),
         ("raw/code/pumpd/README.md", "A daemon.", False),
         ("raw/AGENTS.md", "Run the tests.", False),

@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable
 from enum import StrEnum
 from fnmatch import fnmatchcase
 from functools import cached_property
@@ -12,7 +12,8 @@ from urllib.parse import unquote
 from kgbot.errors import UsageError
 from kgbot.jobs.adding.origins import record_path
 from kgbot.jobs.genome import Genome
-from kgbot.jobs.renames import earlier_paths
+from kgbot.jobs.recorded import Recorded
+from kgbot.jobs.renames import earlier_paths, is_kgbots
 from kgbot.jobs.workspace import Workspace
 from kgbot.store.grep import grep
 from kgbot.store.history import ages
@@ -21,12 +22,11 @@ from kgbot.wiki.addresses import addresses_in
 from kgbot.wiki.cited import Cited, cited_in
 from kgbot.wiki.housekeeping import is_housekeeping
 from kgbot.wiki.links import path_key
-from kgbot.wiki.manifest import ingested_sources, is_as_recorded
 from kgbot.wiki.source import Source
+from kgbot.wiki.twins import Twins
 
 IGNORE_FILE = ".kb-ingest-ignore"
 FRONTMATTER_LINES = 40
-MAX_COMPARED_BYTES = 16 << 20
 
 _PICTURE = "png|jpe?g|gif|webp|tiff?|bmp"
 _DECORATION = re.compile(r"\.(?:svg|avif|ico)$|(?:_files|\.assets)/|/(?:thumbs\.db|desktop\.ini)$")
@@ -65,16 +65,10 @@ class Backlog:
 
     def why_done(self, source: Source) -> str:
         """A manifest's hash shows an edit, which a citation cannot."""
-        if source.path in self._ingested:
-            return "The manifest records it." if self._is_as_recorded(source) else ""
+        if source.path in self._recorded.paths:
+            return "" if self._recorded.is_edited(source.path) else "The manifest records it."
         is_cited = source.path in self._cited.sources or source.path in self._cited_by_address
         return "The wiki cites it already." if is_cited else ""
-
-    def _is_as_recorded(self, source: Source) -> bool:
-        recorded, blob = self._ingested[source.path], self._tree[source.path]
-        if not (recorded and blob.is_file and blob.size <= MAX_COMPARED_BYTES):
-            return True
-        return is_as_recorded(recorded, self._commits.source(source.path, source.hash))
 
     def is_attachment(self, path: str) -> bool:
         """A picture is a source of its own, unless it belongs to a note."""
@@ -92,19 +86,23 @@ class Backlog:
         for folder, pattern in self._ignored:
             if path.startswith(folder) and matches(path.removeprefix(folder), pattern):
                 return f"{IGNORE_FILE} ignores it."
-        if self._is_housekeeping(path):
-            return f"It describes its folder. To ingest it: kgbot adopt --mode {quote(path)}=page"
+        if (why := self._why_needless(path)) and not self._is_asked_for(path):
+            return f"{why} To ingest it: kgbot adopt --mode {quote(path)}=page"
         return "kgbot.toml keeps it as evidence only." if mode is Mode.EVIDENCE else ""
 
-    def _is_housekeeping(self, path: str) -> bool:
-        """Never one that the operator has asked for, by its own mode or with `kgbot add`."""
-        layout = self._genome.layout
-        if not is_housekeeping(
-            layout, path, self._tree[path].size, lambda: self._commits.text(self._tip, path) or ""
-        ):
-            return False
-        records = (record_path(f"{layout.raw}{side}", path) for side in ("", "/private"))
-        return path not in self._genome.settings.modes and self._tree.keys().isdisjoint(records)
+    def _why_needless(self, path: str) -> str:
+        layout, size = self._genome.layout, self._tree[path].size
+        if is_housekeeping(layout, path, size, lambda: self._commits.text(self._tip, path) or ""):
+            return "It describes its folder."
+        if path in self._own or path in self._recorded.paths or not self._any_twins.of(path):
+            return ""
+        twin = self._done_twins.of(path)
+        return f"The wiki has it from {twin}, in another format." if twin else ""
+
+    def _is_asked_for(self, path: str) -> bool:
+        """By its own mode, or with `kgbot add`."""
+        records = (record_path(self._genome.layout.raw + side, path) for side in ("", "/private"))
+        return path in self._genome.settings.modes or not self._tree.keys().isdisjoint(records)
 
     def is_marked_done(self, blob: Blob) -> bool:
         """Wherever it has been moved since. An edit makes it pending."""
@@ -123,8 +121,24 @@ class Backlog:
         return sorted(paths, key=order)
 
     @cached_property
-    def _ingested(self) -> Mapping[str, str]:
-        return ingested_sources(self._commits.snapshot(self._tip))
+    def _recorded(self) -> Recorded:
+        return Recorded(self._commits, self._tip)
+
+    @cached_property
+    def _own(self) -> frozenset[str]:
+        """The sources that kgbot has ingested."""
+        pages = self._commits.snapshot(self._tip).source_pages
+        return frozenset(path for path, page in pages.items() if is_kgbots(page))
+
+    @cached_property
+    def _any_twins(self) -> Twins:
+        return Twins(filter(self._genome.layout.is_source, self._tree))
+
+    @cached_property
+    def _done_twins(self) -> Twins:
+        """Only what others took in, or a new source could keep its namesake from being read."""
+        done = {*self._recorded.paths} - self._own | self._cited.by_others
+        return Twins(filter(self._genome.layout.owns, done))
 
     @cached_property
     def _cited(self) -> Cited:

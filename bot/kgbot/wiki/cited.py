@@ -13,11 +13,10 @@ from kgbot.wiki.page import Page
 from kgbot.wiki.parse import parse_page, split_lines
 from kgbot.wiki.snapshot import Snapshot
 from kgbot.wiki.source import Form
+from kgbot.wiki.twins import TELLING_NAME_BYTES
 from kgbot.wiki.vocabulary import SOURCE_WORD
 
 _MAX_PATH = 400
-_TELLING_NAME_BYTES = 20
-"""A shorter one, such as `meeting-notes.md`, is often another file's too."""
 
 _KEY = re.compile(
     rf"(?:.*[_-])?(?:{SOURCE_WORD}|origin(?:al)?)(?:[_-]?(?:file|path|ref|doc|note|link|source)s?)?",
@@ -38,6 +37,8 @@ class Cited:
     sources: frozenset[str]
     addresses: frozenset[str]
     """The web pages that people and other agents name, by `address_key`."""
+    by_others: frozenset[str]
+    """The sources that are cited elsewhere than on kgbot's pages and in its footnotes."""
 
 
 def cited_in(wiki: Snapshot, renamed: Mapping[str, str] | None = None) -> Cited:
@@ -50,10 +51,11 @@ def cited_in(wiki: Snapshot, renamed: Mapping[str, str] | None = None) -> Cited:
     paths = {*wiki.paths, *renamed}
     sources = set(filter(wiki.layout.is_source, paths))
     anything, only_sources = Resolver(wiki.layout, paths), Resolver(wiki.layout, sources)
-    names, found, addresses = _Names(wiki.layout, sources), set[str | None](), set[str]()
+    names, addresses = _Names(wiki.layout, sources), set[str]()
+    cited, by_others = set[str](), set[str]()
     for path in (path for path, entry in wiki.entries.items() if entry.type != CONFLICT):
         page = parse_page(wiki.texts[path])
-        found |= {anything.resolve(link.target, path) for link in page.links}
+        found = {anything.resolve(link.target, path) for link in page.links}
         for target in _named_in_keys(page):
             meant = anything.resolve(target, path)
             if meant in (path, None):
@@ -64,8 +66,12 @@ def cited_in(wiki: Snapshot, renamed: Mapping[str, str] | None = None) -> Cited:
         for line, lists_sources in _others_lines(wiki.texts[path], page):
             found.update(names.mentioned(line, lists_sources))
             addresses.update(addresses_in(line))
-    cited = (renamed.get(path, path) for path in found if path in sources and path)
-    return Cited(frozenset(cited), frozenset(addresses))
+        here = {renamed.get(source, source) for source in found if source in sources and source}
+        cited |= here
+        if "kgbot_format" not in page.frontmatter.keys:
+            noted = (note.citation.path for note in page.footnotes if note.citation)
+            by_others |= here - {renamed.get(source, source) for source in noted}
+    return Cited(frozenset(cited), frozenset(addresses), frozenset(by_others))
 
 
 def _named_in_keys(page: Page) -> Iterator[str]:
@@ -150,7 +156,7 @@ class _Names:
     def refiled(self, dead: str) -> str | None:
         """The one source of that name, if it has only gone into a subfolder or come out of one."""
         folder, name = posixpath.split(path_key(dead).lstrip("./"))
-        path = self._files.get(name) if len(name.encode()) >= _TELLING_NAME_BYTES else None
+        path = self._files.get(name) if len(name.encode()) >= TELLING_NAME_BYTES else None
         here = posixpath.dirname(path_key(path or "").lstrip("./"))
         shorter, longer = sorted((f"/{folder}/", f"/{here}/"), key=len)
         return path if folder and shorter in longer else None

@@ -12,7 +12,7 @@ MAX_SIGN_BYTES = 1024
 """A README that tells what to drop in a folder is a few lines. That of a project is longer."""
 MAX_READ_BYTES = 1 << 20
 
-_LEDGER = re.compile(r"_[^/]*\.jsonl?|manifest\.jsonl?")
+_LEDGER = re.compile(r"_[^/]*\.jsonl?|(?:manifest|sources)\.(?:jsonl?|ya?ml)")
 
 
 def is_housekeeping(layout: Layout, path: str, size: int, read: Callable[[], str]) -> bool:
