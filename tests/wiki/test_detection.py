@@ -71,3 +71,24 @@ def test_a_layout_without_sections_can_be_written_down():
     files = {**pages("wiki"), "wiki/index.md": "# All\n\n- [[a]]\n- [[b]]\n- [[c]]\n"}
     table = layout_table(layout_of(files))
     assert table["sections"] == {} and layout_of(files, **table) == layout_of(files)
+
+
+def test_a_folder_named_like_raw_holds_sources_if_pages_cite_it():
+    files = {"raw-talks/a.md": "", "raw-data/a.md": "", "notes/a.md": ""}
+    files |= pages("wiki", "See [[raw-talks/a]] and [[notes/a]], but not raw-data/a.md.")
+    assert layout_of(files).raws == ("raw", "raw-talks")
+
+
+def test_pages_that_each_name_one_source_show_where_such_pages_go():
+    summary = '---\nraw: "[[raw/a]]"\n---\n'
+    files = {**pages("wiki/digested", summary), **pages("wiki/concepts")}
+    assert layout_of(files).folders[PageType.SOURCE] == "wiki/digested"
+    files |= pages("wiki/tools", summary)
+    assert layout_of(files).folders[PageType.SOURCE] == "wiki/sources"
+
+
+def test_a_short_section_is_a_kinds_by_its_name_and_a_subfolders_is_not():
+    index = "# 索引\n\n## 工具 (concepts/tools/)\n\n- [[a]]\n\n## 来源列表\n\n- [[s]]\n"
+    files = {**pages("wiki/concepts/tools"), "wiki/sources/s.md": "", "wiki/index.md": index}
+    sections = layout_of(files).index_sections
+    assert (sections[PageType.SOURCE], sections[PageType.CONCEPT]) == ("来源列表", "Concepts")

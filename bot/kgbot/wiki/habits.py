@@ -39,6 +39,7 @@ _PREFIXES = {
     PageType.CONCEPT: ("concept-",),
 }
 _TYPE_KEYS = ("type", "page_type", "kind")
+_ONE_SOURCE_KEYS = ("raw", "raw_path", "raw_file", "source_file", "source_path")
 _SAMPLE = 200
 """So many pages are searched for links."""
 
@@ -112,7 +113,8 @@ class Habits:
         if concepts is not None and not is_genome:
             found[PageType.CONCEPT] = concepts
             found[PageType.ENTITY] = found[PageType.ENTITY] or concepts
-            found[PageType.SOURCE] = found[PageType.SOURCE] or (places.wiki if is_flat else None)
+            about_sources = places.wiki if is_flat else self._of_summaries(found.values())
+            found[PageType.SOURCE] = found[PageType.SOURCE] or about_sources
         usual = {kind: names[0] for kind, names in FOLDER_NAMES.items()}
         if places.wiki == places.root:
             usual[PageType.SOURCE] = "references"
@@ -120,6 +122,15 @@ class Habits:
             kind: join(places.wiki, usual[kind]) if folder is None else folder
             for kind, folder in found.items()
         }
+
+    def _of_summaries(self, taken: Iterable[str | None]) -> str | None:
+        """The one folder, whatever its name, in which most pages each name a single source."""
+        folders = Counter(map(posixpath.dirname, self._pages))
+        naming = (p for p, keys in self._pages.items() if any(map(keys.text, _ONE_SOURCE_KEYS)))
+        counts = Counter(map(posixpath.dirname, naming))
+        found = [folder for folder, n in counts.items() if n > 2 and 2 * n > folders[folder]]
+        is_free = len(found) == 1 and not any(is_under(f"{found[0]}/", f) for f in taken if f)
+        return found[0] if is_free and found[0] != self._places.wiki else None
 
     def _for_any_page(self) -> str | None:
         """A folder such as `pages/`, if most pages that are about no source lie right in it."""
@@ -224,12 +235,16 @@ def _only_section(layout: Layout, kind: PageType, listed: Mapping[str, list[str]
     """The one that lists all pages of a kind and no other, whatever its language."""
     start = join(layout.folders[kind], layout.prefixes.get(kind, ""))
     pages = {path for paths in listed.values() for path in paths if path.startswith(start)}
-    is_own = start != join(layout.wiki, "") and len(pages) > 2
-    return next((title for title, paths in listed.items() if is_own and {*paths} == pages), "")
+    is_own = start != join(layout.wiki, "")
+    whole = (title for title, paths in listed.items() if is_own and {*paths} == pages)
+    # A page or two could as well be under the heading of their subject.
+    sure = (t for t in whole if len(pages) > 2 or bare_name(t).startswith(FOLDER_NAMES[kind]))
+    return next(sure, "")
 
 
 def _named_section(titles: Sequence[str], names: Sequence[str]) -> str:
-    bare_names = {title: bare_name(title) for title in titles}
+    """Not one for a subfolder, such as "Tools (concepts/tools/)", which has only some of a kind."""
+    bare_names = {t: bare_name(t) for t in titles if not re.search(r"\w/[\w-]+/", t)}
     said = {t: bare for t, bare in bare_names.items() if not re.search(r"\braw\b|原始", bare)}
     found = (
         title

@@ -12,6 +12,7 @@ from urllib.parse import unquote
 from kgbot.wiki import vocabulary
 from kgbot.wiki.frontmatter import read_frontmatter
 from kgbot.wiki.layout import GENOME, Layout, PageType, is_under, relative
+from kgbot.wiki.links import targets_in
 from kgbot.wiki.names import bare_name
 
 Read = Callable[[Iterable[str]], Mapping[str, str]]
@@ -151,11 +152,22 @@ class Survey:
     def _raws(self, root: str, wiki: str) -> list[str]:
         sure = self._named(root, _RAW)
         if wiki != root and any(_name(folder) != "clippings" for folder in sure):
-            return sure
+            return [*sure, *self._named_like_raw(root, wiki, sure)]
         # Among pages, a folder that is not taken for sources would be written to.
         maybe = self._named(root, _MAYBE_RAW)
         maybe = [f for f in maybe if f != wiki and not (wiki == root and self._holds_pages(f))]
         return sorted([*sure, *maybe], key=lambda folder: _name(folder) == "clippings")
+
+    def _named_like_raw(self, root: str, wiki: str, sure: Sequence[str]) -> list[str]:
+        """Folders such as `raw-papers/`, if the pages of others cite files in them."""
+        like = [f for f in self._folders(root) if re.match("(?i)raw", posixpath.basename(f))]
+        like = [f for f in like if f not in sure and not is_under(f"{wiki}/", f)]
+        pages = (p for p in self.paths if p.endswith(".md") and is_under(p, wiki))
+        texts = self.read(pages).values() if like else ()
+        theirs = (text for text in texts if "kgbot_format:" not in text)
+        named = (n for t in theirs for n in (*targets_in(t), *read_frontmatter(t).texts("sources")))
+        tops = {name.lstrip("./").partition("/")[0] for name in named if "/" in name}
+        return [folder for folder in like if posixpath.basename(folder) in tops]
 
     def _summarised(self, root: str, wiki: str) -> list[str]:
         """The folder beside the wiki, whatever its name, that most pages about sources name.
