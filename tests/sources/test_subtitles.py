@@ -198,3 +198,40 @@ def test_damage_gives_sentences_or_a_refusal():
         except UnreadableSource:
             outcomes.add(False)
     assert outcomes == {True, False}
+
+
+@pytest.mark.parametrize(
+    ("label", "name"),
+    [
+        ("Smith, John", "Smith John"),
+        ("Dr. van der Berg (he/him)", "Dr. van der Berg"),
+        ("Ana María de la Cruz López", "Ana María de la Cruz López"),
+        ("jsmith42", "jsmith42"),
+        ("ann@example.org", "ann@example.org"),
+    ],
+)
+def test_a_name_is_known_in_the_forms_that_meetings_give_it(label, name):
+    text = vtt("Ann Lee: It is late.", f"{label}: I signed it.", "Bob Roy: We go on.")
+    assert spoken(text)[1] == (name, "I signed it.")
+    citation = Citation.of("raw/a.vtt", read(text).sentences[1])
+    assert Citation.parse(citation.footnote("k", "wiki/a.md").partition(": ")[2]) == citation
+
+
+@pytest.mark.parametrize(
+    "label", ["+1 555 0100", "First Officer", "sam", "🌻 Jo | Sales", "Ng, Li"]
+)
+def test_a_label_that_is_no_known_name_ends_the_speaker_before_it(label):
+    cues = (
+        "HOST: We met",
+        "in May.",
+        "It has one",
+        "flaw to mend: rust.",
+        f"{label}: I quit.",
+        "Bye.",
+    )
+    assert spoken(srt(*cues)) == [
+        ("HOST", "We met in May."),
+        ("HOST", "It has one flaw to mend: rust."),
+        ("", f"{label}: I quit."),
+        ("", "Bye."),
+    ]

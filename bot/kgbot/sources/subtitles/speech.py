@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from kgbot.sources.blocks import Piece
-from kgbot.sources.subtitles.turns import Turn
+from kgbot.sources.subtitles.turns import ENDS, Turn
 
 BREATH = 0.7
 PAUSE = 2.0
@@ -18,7 +18,6 @@ RUN_ON = 1_000
 CUES_PER_STOP = 8
 
 _STOP = re.compile(r"[.。।۔](?:\s|$)|。")
-_ENDS = re.compile(r"[.!?…。！？।؟۔][\"'’”»)」』）]*$")
 _KANA = re.compile("[ぁ-ん]")
 _GOES_ON = re.compile("[、，,をにはがのとでもへやてばし]$")
 
@@ -51,7 +50,7 @@ def paragraphs(turns: Sequence[Turn]) -> Iterator[tuple[str, list[Piece]]]:
 
 def _goes_on(paragraph: _Paragraph, turn: Turn, *, interrupted: bool, is_punctuated: bool) -> bool:
     last = paragraph.turns[-1]
-    gap, has_ended = turn.start - last.end, bool(_ENDS.search(last.text[-10:]))
+    gap, has_ended = turn.start - last.end, bool(ENDS.search(last.text[-10:]))
     if (turn.opens and not turn.speaker) or paragraph.length > RUN_ON:
         return False
     if interrupted and (has_ended or not turn.speaker or gap > PAUSE):

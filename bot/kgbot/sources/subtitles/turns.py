@@ -1,26 +1,16 @@
 """Who speaks in each cue: by a `<v>` tag or, in a file without any, by a name and a colon."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from kgbot.sources.subtitles.cues import Cue
+from kgbot.sources.subtitles.labels import NEW_SPEAKER, Label, label_of, speakers_in
 
 SAME_SPEAKER = 2.0
 """After a longer silence, in seconds, a cue without a name may be anybody's."""
 
-_NEW_SPEAKER = re.compile(r"(?:>>+|[-–—](?!\d))\s*")
-_NAME = re.compile(
-    r"\[?(?P<name>[^\W\d_][\w.'’-]{0,30}(?: [\w.'’-]{1,30}){0,3})\]?(?: \([^()]{1,40}\))?"
-    r"(?:: |：\s*|:$)"
-)
-_NO_NAME = re.compile(
-    r"(?:note|example|warning|caution|tip|hint|step|part|chapter|rule|source|remember|first|second"
-    r"|third|next|finally|important|update|myth|fact|false|wrong|true|todo|error)\b"
-    r"|.*(?:注意|例如|比如|如下|说|是|は)$",
-    re.IGNORECASE,
-)
+ENDS = re.compile(r"[.!?…。！？।؟۔][\"'’”»)」』）]*$")
 _SOUND = re.compile(r"(?:\[[^\[\]]{1,40}\]|[♪♫\s])+")
 
 
@@ -32,11 +22,11 @@ class Turn(NamedTuple):
     speaker: str
     text: str
     opens: bool
-    """Marked by a dash or `>>` as another's than the turn before."""
+    """Marked by a dash, `>>` or an unknown label as another's than the turn before."""
 
 
 def turns_in(cues: Sequence[Cue]) -> list[Turn]:
-    names, leads = _names(cues)
+    names, leads = speakers_in(cues)
     turns: list[Turn] = []
     speaker, ended = "", 0.0
     for cue in cues:
@@ -44,38 +34,29 @@ def turns_in(cues: Sequence[Cue]) -> list[Turn]:
             speaker = ""
         first, ended = len(turns), max(ended, cue.end)
         for at, line in enumerate(cue.lines):
-            mark = _NEW_SPEAKER.match(line.text)
-            text = line.text[mark.end() :] if mark else line.text
+            mark = NEW_SPEAKER.match(line.text)
+            text, opens = line.text[mark.end() :] if mark else line.text, bool(mark)
             if mark or not names:
                 speaker = line.voice
-            named = _NAME.match(text)
-            if named and named["name"] in names and (mark or not at or not leads):
-                speaker, text = named["name"], text[named.end() :]
+            label = label_of(text) if names else None
+            if label and label.name in names and (mark or not at or not leads):
+                speaker, text = label.name, text[label.end :]
+            elif label and _may_be_another(label, turns[-1].text if turns else "", at == 0):
+                speaker, opens = "", True
             if not text or _SOUND.fullmatch(text):
                 continue
-            if len(turns) > first and not mark and turns[-1].speaker == speaker:
+            if len(turns) > first and not opens and turns[-1].speaker == speaker:
                 turns[-1] = turns[-1]._replace(text=f"{turns[-1].text} {text}")
             else:
-                turns.append(Turn(cue.start, cue.end, speaker, text, bool(mark)))
+                turns.append(Turn(cue.start, cue.end, speaker, text, opens))
     return turns
 
 
-def _names(cues: Sequence[Cue]) -> tuple[set[str], bool]:
-    """The speakers, and whether nearly every cue starts with one, so that no other line can.
-
-    Other words come before a colon too, so a name must recur, be in capitals, or lead such a cue.
-    """
-    if any(line.voice for cue in cues for line in cue.lines):
-        return set(), False
-    leading = [name for cue in cues if (name := _name(cue.lines[0].text))]
-    if len(leading) >= max(2, 0.8 * len(cues)):
-        return set(leading), True
-    found = Counter(name for cue in cues for line in cue.lines if (name := _name(line.text)))
-    likely = (name for name, count in found.items() if count > 1 or name.isupper())
-    return {n for n in likely if not (n[0].islower() or n.split()[-1][0].islower())}, False
-
-
-def _name(text: str) -> str:
-    mark = _NEW_SPEAKER.match(text)
-    named = _NAME.match(text, mark.end() if mark else 0)
-    return named["name"] if named and not _NO_NAME.match(named["name"]) else ""
+def _may_be_another(label: Label, before: str, opens_cue: bool) -> bool:
+    """Words under no name are better than words under the wrong one."""
+    if label.is_signpost:
+        return False
+    if not before or ENDS.search(before[-10:]):
+        return True
+    is_rest_of_sentence = label.name.islower() and len(label.name.split()) > 2
+    return opens_cue and not is_rest_of_sentence
