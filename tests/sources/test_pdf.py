@@ -104,3 +104,71 @@ def test_a_password_is_named_as_the_cause():
 def test_account_and_card_numbers_are_masked():
     texts = ["Paid from DE89 3704 0044 0532 0130 00 by card 4111 1111 1111 1111."]
     assert said(pdf(column(texts))) == [("p. 1", "Paid from ••••3000 by card ••••1111.")]
+
+
+WITNESS = line("The witness is Maria Gonzalez, who lives here.", 50, 700)
+BOX = "115 697 70 12 re f"
+
+
+def annotated(page, annotation):
+    """PDFium rebuilds the table of offsets that this puts out of step."""
+    return pdf(page).replace(b"/Contents", f"/Annots[<<{annotation}>>]/Contents".encode())
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        pdf([WITNESS, BOX]),
+        pdf([WITNESS, BOX]).replace(b"/Contents", b"/Rotate 90/Contents"),
+        pdf(["0 1 -1 0 792 0 cm", WITNESS, BOX]),
+        pdf([BOX, WITNESS]),
+        pdf([WITNESS, f"1 g {BOX}"]),
+        pdf([WITNESS, "q 70 0 0 12 115 697 cm BI /W 1 /H 1 /BPC 8 /CS /G /F /AHx ID 00> EI Q"]),
+        pdf([FULL_PAGE, BOX, WITNESS.replace("0 Tr", "3 Tr")]),
+        annotated([WITNESS], "/Subtype/Square/Rect[114 696 186 710]/IC[0 0 0]/Border[0 0 0]"),
+        annotated([WITNESS], "/Subtype/Redact/Rect[115 697 185 709]"),
+    ],
+    ids=["box", "rotated", "sideways", "marker", "white", "picture", "scan", "square", "marked"],
+)
+def test_text_under_a_box_is_not_read(data):
+    assert said(data) == [("p. 1", "The witness is (redacted), who lives here.")]
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        [f"1 1 0 rg {BOX} 0 g", WITNESS],
+        ["40 690 300 24 re f 1 g", WITNESS],
+        [WITNESS, "115 697 70 12 re S"],
+        [WITNESS, f"0 0 10 10 re W n {BOX}"],
+        [WITNESS, "115 698.5 m 185 698.5 l S"],
+        [WITNESS, "10 703 m 600 703 l S"],
+    ],
+    ids=["highlighted", "white on black", "framed", "clipped", "underlined", "gridline"],
+)
+def test_a_shape_that_hides_and_strikes_nothing_changes_nothing(page):
+    assert said(pdf(page)) == said(pdf([WITNESS]))
+
+
+def test_text_with_a_line_through_it_is_marked_as_struck_out():
+    rent = line("The rent is 900 950 euros.", 50, 650)
+    for data in (
+        pdf([rent, "99 653.5 m 116 653.5 l S"]),
+        pdf([rent, "99 652.5 17 0.6 re f"]),
+        annotated([rent], "/Subtype/StrikeOut/Rect[99 647 116 659]"),
+    ):
+        assert said(data) == [("p. 1", "The rent is (struck out: 900) 950 euros.")]
+
+
+def test_a_first_pages_imprint_is_left_out_and_a_compound_keeps_its_hyphen():
+    body = column(
+        [
+            "The pump that we bought is a double-",
+            "edged gift, and it has a sensor-",
+            "based switch that never rests at all.",
+        ]
+    )
+    feet = "Proceedings of the 3rd Garden Meeting, pages 1-9", "May 2020 ©2020 Garden Society"
+    page = [*body, *(line(text, 150, 40 - 10 * at, 8) for at, text in enumerate(feet))]
+    [(_, text)] = said(pdf(page))
+    assert "double-edged" in text and "sensor-based" in text

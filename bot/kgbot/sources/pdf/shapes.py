@@ -6,13 +6,11 @@ from collections.abc import Iterator, Sequence
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
+from kgbot.sources.pdf.drawing import Box, Drawing
 from kgbot.sources.printed.lines import Word
 
 MAX_OBJECTS = 5_000
 """A page with more is a drawing, whose dots are no bullets."""
-
-Box = tuple[float, float, float, float]
-"""Left, bottom, right and top, as PDF has them."""
 
 
 def backdrops(page: pdfium.PdfPage) -> list[Box]:
@@ -27,9 +25,9 @@ def pictured(page: pdfium.PdfPage) -> float:
     return float(area / max(abs((right - left) * (top - bottom)), 1.0))
 
 
-def with_bullets(page: pdfium.PdfPage, words: list[Word]) -> list[Word]:
+def with_bullets(drawing: Drawing, height: float, words: list[Word]) -> list[Word]:
     """A browser draws a list's bullets as small shapes."""
-    dots = list(_dots(page))
+    dots = list(_dots(drawing, height))
     if not 0 < len(dots) < 200:
         return words
     marked: list[Word] = []
@@ -47,16 +45,12 @@ def _bullet(word: Word, dots: Sequence[tuple[float, float]]) -> list[Word]:
     return []
 
 
-def _dots(page: pdfium.PdfPage) -> Iterator[tuple[float, float]]:
-    count, height = raw.FPDFPage_CountObjects(page), page.get_bbox()[3]
-    sides = [ctypes.c_float() for _ in range(4)]
-    for index in range(count if count <= MAX_OBJECTS else 0):
-        shape = raw.FPDFPage_GetObject(page.raw, index)
-        if raw.FPDFPageObj_GetType(shape) == raw.FPDF_PAGEOBJ_PATH:
-            raw.FPDFPageObj_GetBounds(shape, *sides)
-            left, bottom, right, top = (side.value for side in sides)
-            if 2 < right - left < 8 and abs(right - left - top + bottom) < 1:
-                yield (left + right) / 2, height - (top + bottom) / 2
+def _dots(drawing: Drawing, height: float) -> Iterator[tuple[float, float]]:
+    for shape in drawing.shapes if drawing.count <= MAX_OBJECTS else ():
+        left, bottom, right, top = shape.box
+        is_dot = 2 < right - left < 8 and abs(right - left - top + bottom) < 1
+        if is_dot and shape.is_path and not shape.is_nested:
+            yield (left + right) / 2, height - (top + bottom) / 2
 
 
 def _shapes(page: pdfium.PdfPage) -> Iterator[tuple[pdfium.PdfObject, Box]]:

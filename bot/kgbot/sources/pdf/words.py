@@ -16,7 +16,9 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
 from kgbot.errors import UnreadableSource
-from kgbot.sources.pdf.shapes import Box, backdrops, pictured, with_bullets
+from kgbot.sources.pdf.cancelling import Cancellations, Fate, Placed, spelt_out
+from kgbot.sources.pdf.drawing import Box, Drawing
+from kgbot.sources.pdf.shapes import backdrops, pictured, with_bullets
 from kgbot.sources.printed.lines import Word
 
 MAX_CHARACTERS = 200_000
@@ -75,30 +77,57 @@ class _Reading:
             raise UnreadableSource(
                 f"a page has over {MAX_CHARACTERS:,} characters. Export it with smaller pages."
             )
-        codes = map(partial(raw.FPDFText_GetUnicode, self._handle), range(self._count))
-        text = "".join([chr(code) if code < 0x110000 else "\ufffd" for code in codes])
+        text = self._text()
         runs = list(self._runs(text))
         directions: Counter[int] = Counter()
         for start, end, font, _ in runs:
             if font.turns is not None:
                 directions[font.turns] += end - start
         turns = max(directions, key=directions.__getitem__, default=0)
-        shown: list[Word] = []
-        invisible: list[Word] = []
+        inked: list[Placed] = []
+        layer: list[Placed] = []
         for start, end, font, glued in runs:
             if font.turns == turns and (word := self._word(text, start, end, font, glued)):
-                (invisible if font.is_invisible else shown).append(word)
+                (layer if font.is_invisible else inked).append(Placed(word, start, end))
+        drawing = Drawing(self._page)
+        cancellations = Cancellations(self._page, self._handle, drawing, turns)
+        shown = self._amended(text, inked, cancellations.among(inked, is_layer=False))
+        invisible = self._amended(text, layer, cancellations.among(layer, is_layer=True))
         left, bottom, right, top = self._bounds
         letters = sum(end - start for start, end, _, _ in runs)
         is_sparse = sum(len(word.text) for word in shown) < 400
         return PageText(
             abs(right - left if turns % 2 else top - bottom),
-            shown if turns else with_bullets(self._page, shown),
+            shown if turns else with_bullets(drawing, top, shown),
             invisible,
             pictured(self._page) if is_sparse else 0.0,
             len(_UNKNOWN.findall(text)) + text.count("\0") > 0.3 * letters + 10,
-            0 if shown else raw.FPDFPage_CountObjects(self._page),
+            0 if shown else drawing.count,
         )
+
+    def _text(self) -> str:
+        """One character for each index. Asked for all at once, PDFium may leave some out."""
+        units = (ctypes.c_ushort * (2 * self._count + 1))()
+        if raw.FPDFText_GetText(self._handle, 0, self._count, units) == self._count + 1:
+            text = bytes(units)[: 2 * self._count].decode("utf-16-le", "replace")
+            if len(text) == self._count and not _UNKNOWN.search(text.replace("\ufffe", "")):
+                return text.replace("\ufffe", "\x02")
+        codes = map(partial(raw.FPDFText_GetUnicode, self._handle), range(self._count))
+        return "".join([chr(code) if code < 0x110000 else "\ufffd" for code in codes])
+
+    def _amended(self, text: str, words: list[Placed], fates: dict[int, Fate]) -> list[Word]:
+        """A word is cut where a box or a line starts or ends within it."""
+        if not fates:
+            return [one.word for one in words]
+        parts: list[tuple[Word, Fate]] = []
+        for word, start, end in words:
+            font = self._font(start, self._object(start))
+            for fate, group in groupby(range(start, end), lambda at: fates.get(at, Fate.KEPT)):
+                indices = list(group)
+                glued = word.glued or indices[0] != start
+                if part := self._word(text, indices[0], indices[-1] + 1, font, glued):
+                    parts.append((part, fate))
+        return spelt_out(parts)
 
     def _runs(self, text: str) -> Iterator[tuple[int, int, _Font, bool]]:
         """Words, cut where the font changes, and whether each is glued to the one before."""

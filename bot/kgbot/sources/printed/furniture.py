@@ -15,6 +15,11 @@ _PAGE_NUMBER = re.compile(
     r"[-–— ]*(?:(?i:page|seite|página|p\.) ?)?(?:\d{1,4}|[ivx]{1,6})"
     r"(?: ?(?:of|von|sur|de|/) ?\d{1,4})?[-–— ]*"
 )
+_IMPRINT = re.compile(
+    r"(?:In )?Proceedings of |Published (?:as|in) |Preprint\b|Copyright (?:©|\(c\)|\d{4})"
+    r"|.{0,60}© ?\d{4}|Permission to make digital|ISSN |DOI:? 10\."
+    r"|\d+(?:st|nd|rd|th) (?:\w+ ){0,2}Conference on "
+)
 
 
 def strip_furniture(pages: Sequence[Page], body: float) -> None:
@@ -30,11 +35,20 @@ def strip_furniture(pages: Sequence[Page], body: float) -> None:
         for sign in _signs(row, index):
             seen[sign].add(index)
     enough = 2 if len(pages) < 6 else 3
+    imprint = _imprint(pages[0], [row for index, row in rows if not index], body) if pages else []
     for index, row in rows:
+        is_numbered = any(_is_page_number(c.text, len(row.cells), len(pages)) for c in row.cells)
         repeats = any(len(seen[sign]) >= enough for sign in _signs(row, index))
-        if repeats or any(_is_page_number(c.text, len(row.cells), len(pages)) for c in row.cells):
+        if repeats or is_numbered or (index == 0 and row in imprint):
             page = pages[index]
             page.lines = [one for one in page.lines if abs(one.base - row.base) >= 0.4 * row.size]
+
+
+def _imprint(page: Page, margins: Sequence[Line], body: float) -> list[Line]:
+    """A publisher's lines stand only at the foot of the first page, so they never repeat."""
+    feet = [row for row in margins if row.base > page.height / 2 and row.size < body]
+    top = min((row.base for row in feet if _IMPRINT.match(row.text)), default=page.height)
+    return [row for row in feet if row.base >= top]
 
 
 def _is_page_number(text: str, cells: int, pages: int) -> bool:

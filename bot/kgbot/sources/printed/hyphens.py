@@ -10,6 +10,11 @@ _TAIL = re.compile(r"[^\W\d_]+")
 _UNSPACED = re.compile("[\u0e00-\u0e7f\u2e80-\u9fff\uf900-\ufaff\uff00-\uffef]")
 _ADDRESS = re.compile(r"(?:https?:|www\.)\S*$")
 _AFTER_A_HALF = {"and", "or", "und", "oder", "bzw", "sowie"}
+_HALVES = re.compile(
+    r"(?:double|single|triple|self|well|half)-(?!ness|ish|less|ton|ing)\w{4,}"
+    r"|\w{4,}-(?:based|driven|oriented|aware|specific|related|centred|centered|friendly)"
+)
+"""English compounds that keep their hyphen, for when the document has no other example."""
 
 
 class Joiner:
@@ -48,6 +53,8 @@ class Joiner:
         if before.string.endswith(f"-{before[0]}") or after.string.startswith(f"{tail}-"):
             return False  # A compound is broken at its own hyphens.
         if tail in _AFTER_A_HALF or tail[0].isupper() != head[-1].isupper():
+            return False
+        if _HALVES.fullmatch(f"{head}-{tail}".lower()):
             return False
         return not (
             len(head) > 2 and len(tail) > 3 and self._folded[head.lower()] and self._words[tail]
