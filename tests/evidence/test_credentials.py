@@ -96,3 +96,55 @@ def test_a_credential_is_found_anywhere_in_a_long_line(offset):
 def test_hashes_labels_and_placeholders_pass(text):
     assert scan(text) == scan(escape(text)) == ()
     assert masked(text) == text
+
+
+WORDS = "otter lantern gravel plum"
+SEED = "ivory canal sketch velvet orbit maple tunnel ribbon oyster falcon ladder mango"
+LOGINS = "| Service | User | **Password** |\n| --- | --- | --- |\n| NAS | ann | {} |\n"
+
+
+@pytest.mark.parametrize(
+    ("setting", "secret"),
+    [
+        (LOGINS, "Qm4!vtRx7#bn"),
+        (LOGINS, "marigold"),
+        (LOGINS, WORDS),
+        ("Box | Passwort\n--|--\nNAS | {}\n", "Ringelblume73"),
+        ('\ufeffurl,username,password,note\r\n"a,b",ann,"{}",\r\n', "$m4,vtRx7#b2n"),
+        ("Key ID;Secret access key\nfirst;{}", noise(40, HEX)),
+        ("Router password: {}\n", WORDS),
+        ("password = {}\n", "otter-lantern-plum9"),
+        ('The passphrase is "{}".', WORDS),
+        ("Mein Passwort ist {} für das NAS.", "Ringelblume73!"),
+        ("Le mot de passe du routeur est {} ici.", "Tournesol73"),
+        ("The password for the old router is {} now.", "Marigold73"),
+        ("密码是{}。", "Marigold73"),
+        ("The recovery phrase is {}.", SEED),
+        ("Seed words:\n\n{}\n", SEED.replace(" ", ", ")),
+    ],
+)
+def test_a_password_is_known_by_its_column_or_by_the_words_before_it(setting, secret):
+    text = setting.format(secret)
+    assert scan(text)
+    assert masked(text) == setting.format(MASK) and not scan(masked(text))
+
+
+def test_a_row_that_joins_an_old_table_of_passwords_is_new():
+    before = LOGINS.format("marigold")
+    assert [found.line for found in scan(f"{before}| Mail | bo | primrose |\n", before)] == [4]
+    assert not scan(f"{before}\nThe shed is red.\n", before)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *map(LOGINS.format, ["required", "ask the office", "********", "<password>", "n/a"]),
+        "| Method | Password | Token |\n|--|--|--|\n| SSH | supported | NAME |\n",
+        "connect(user, password, host)\nretry(first, second, third)\n",
+        "password: the one that you chose at first\nPassword: minimum twelve mixed characters",
+        "The password is sent over plain connections. Das Passwort ist SHA256-verschlüsselt.",
+        "A recovery phrase is twelve words that you write down and keep well away from your phone.",
+    ],
+)
+def test_talk_of_passwords_passes(text):
+    assert not scan(text) and masked(text) == text

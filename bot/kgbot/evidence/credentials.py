@@ -10,6 +10,8 @@ from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
 
+from kgbot.evidence import passwords
+from kgbot.evidence.secret_columns import Cell, has_secret_column, secret_cells
 from kgbot.gate.decision import Finding
 from kgbot.gate.disguises import origins, undisguised
 from kgbot.wiki.diff import only_in
@@ -70,6 +72,7 @@ _PLACEHOLDER_PASSWORD = re.compile(
     r"(?:p[a@]ss(?:w[o0]r?d)?|pwd|secret|token|key|ba[rz]|test|admin|guest|root|postgres|hunter)"
     r"[\d!]{0,4}$|^x-oauth-basic$|^[a-z_-]*(?:password|token|secret)[a-z_-]*$"
 )
+_FOOTNOTES = re.compile(r"\[\^\w{1,20}\]")
 _TOKEN_END = re.compile(r"[\w-]{0,1000}", re.ASCII)
 _WINDOW, _OVERLAP = 4000, 1000
 """Some of the library's patterns take quadratic time, so they see this much at once."""
@@ -119,9 +122,10 @@ def masked(text: str) -> str:
 
 
 def _credentials(text: str, other: str) -> Iterator[_Credential]:
-    """Those on the lines that the other version lacks, and private keys, which span lines."""
+    """Those on the lines that the other version lacks, and in keys and tables, which span lines."""
     lines = list(enumerate(split_lines(text), 1))
-    if "PRIVATE KEY" not in text and "Private-Lines" not in text:
+    has_key = "PRIVATE KEY" in text or "Private-Lines" in text
+    if other and not (has_key or has_secret_column(text) or has_secret_column(other)):
         lines = list(only_in(lines, enumerate(split_lines(other)), lambda line: line[1]))
     joined = "".join(line.rstrip("\r\n") + "\n" for _, line in lines)
     found: dict[tuple[int, str], _Credential] = {}
@@ -148,6 +152,19 @@ def _matches(text: str) -> Iterator[tuple[str, int, int]]:
                 end = rest.end() if rest else end
                 if shape.is_real(text[start:end]):
                     yield shape.name, start, end
+    yield from _by_their_setting(text)
+
+
+def _by_their_setting(text: str) -> Iterator[tuple[str, int, int]]:
+    for name, spans, is_real in (
+        ("password", passwords.named_words(text), _is_password),
+        ("password", passwords.named_phrases(text), _is_filled_in),
+        ("recovery phrase", passwords.recovery_phrases(text), bool),
+    ):
+        yield from ((name, start, end) for start, end in spans if is_real(text[start:end]))
+    for cell in secret_cells(text):
+        if _is_secret(text[cell.start : cell.end], cell):
+            yield "password" if cell.is_password else "key or token", cell.start, cell.end
 
 
 @cache
@@ -183,6 +200,30 @@ def _is_password(value: str) -> bool:
     is_mixed = re.search(r"\d", value) and re.search("[A-Za-z]", value)
     is_name = re.fullmatch(r"(?:[a-z]*+\d{0,3}+[_.-])++[a-z]*+\d{0,3}|[A-Z_-]++\d*", value)
     return bool(is_mixed) and not is_name and "://" not in value and _is_filled_in(value)
+
+
+def _is_secret(value: str, cell: Cell) -> bool:
+    """In a list of logins, whatever is no remark. Elsewhere it has to look like a secret."""
+    value = _FOOTNOTES.sub("", undisguised(value)).strip()
+    if not cell.is_password:
+        return bool(re.fullmatch(r"[\w+/=.~-]{20,}", value)) and _is_random(value)
+    is_word = " " not in value
+    if is_word and _is_generated(value):
+        return True
+    if not _is_filled_in(value) or passwords.is_method(value) or value.startswith("("):
+        return False
+    if not cell.has_user:
+        return is_word and len(value) >= 8 and _is_password(value)
+    if is_word and re.search(r"[^\W\d_]", value) and re.search(r"\d", value):
+        return len(value) >= 5
+    is_long = len(re.findall(r"\w", value)) >= 5 and (is_word or value.count(" ") > 1)
+    return is_long and not passwords.is_prose(value)
+
+
+def _is_generated(value: str) -> bool:
+    """A generator may start with `$` or `<`, as a placeholder does."""
+    kinds = "[a-z]", "[A-Z]", r"\d", r"[^\w\s]"
+    return len(value) >= 8 and all(re.search(kind, value) for kind in kinds) and _is_random(value)
 
 
 def _is_filled_in(value: str) -> bool:
