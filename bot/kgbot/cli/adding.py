@@ -15,8 +15,8 @@ from kgbot.errors import UsageError
 
 if TYPE_CHECKING:
     from kgbot.jobs.adding.arrivals import Result
-    from kgbot.jobs.adding.filing import Choice
     from kgbot.jobs.adding.job import Receipt
+    from kgbot.jobs.adding.screening import Choice
 
 MAX_SHOWN = 5
 
@@ -56,7 +56,8 @@ def add(
     with command(as_json, debug):
         from kgbot.jobs.adding import job
         from kgbot.jobs.adding.arrivals import Outcome
-        from kgbot.jobs.adding.filing import Choice, Wishes
+        from kgbot.jobs.adding.filing import Wishes
+        from kgbot.jobs.adding.screening import Choice
 
         things, project = things or [], project or []
         if not (things or project):
@@ -94,7 +95,7 @@ def _can_ask() -> bool:
 
 
 def _ask(origin: str, found: Sequence[str]) -> "Choice":
-    from kgbot.jobs.adding.filing import Choice
+    from kgbot.jobs.adding.screening import Choice
 
     question = printable(f"{origin} has credentials: {_listed(found)}.\nFile a scrubbed copy?")
     try:

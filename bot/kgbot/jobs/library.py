@@ -14,13 +14,15 @@ from kgbot.jobs.transcribing.making import Transcriber
 from kgbot.sandbox.child import Child
 from kgbot.sandbox.mechanism import Mechanism
 from kgbot.sources import confined
-from kgbot.sources.read import refuse_by_name_and_size
+from kgbot.sources.private_notes import says_private
+from kgbot.sources.read import naming, refuse_by_name_and_size
 from kgbot.store.records import Records
 from kgbot.store.snapshots import Commits
 from kgbot.wiki.deposits import is_captured
 from kgbot.wiki.diff import PageChange
 from kgbot.wiki.frontmatter import write_frontmatter
 from kgbot.wiki.quoting import Sources
+from kgbot.wiki.sensitivity import is_private
 from kgbot.wiki.source import Document, Origin
 
 KEPT = 16
@@ -58,14 +60,22 @@ class Library:
 
     def _version(self, path: str, blob_id: str) -> Document:
         if (path, blob_id) not in self._read:
-            document = self.transcripts.get(blob_id) or confined.read(
-                self._child, path, self.commits.source(path, blob_id)
-            )
+            document = self.transcripts.get(blob_id) or self._extracted(path, blob_id)
             document = replace(document, sensitivity=self.commits.sensitivity)
             if is_captured(self.commits.layout, path) and document.origin is Origin.DOCUMENT:
                 document = replace(document, origin=Origin.MODEL)
             self._read = dict([*list(self._read.items())[-KEPT:], ((path, blob_id), document)])
         return self._read[path, blob_id]
+
+    def _extracted(self, path: str, blob_id: str) -> Document:
+        data = self.commits.source(path, blob_id)
+        with naming(path):
+            if not is_private(path) and says_private(path, data):
+                raise UnreadableSource(
+                    "its frontmatter says `private: true`, but it is not in a private folder. "
+                    "Remove it and use `kgbot add --private`, or remove that line."
+                )
+        return confined.read(self._child, path, data)
 
     def behind(self, commit: str, pages: Iterable[PageChange]) -> Sources:
         """The sources that changed pages rest on. One that cannot be read supports nothing."""

@@ -1,8 +1,10 @@
 import json
+from pathlib import Path
 
 import pytest
 
 from kgbot.cli import adding
+from kgbot.jobs.adding.marked_private import in_private_folder
 from kgbot.jobs.clock import today
 from tests.support.genome import PUMP, SHED, TANK, Genome, kgbot
 from tests.support.private import LOAN, require_git_crypt, stored
@@ -132,3 +134,25 @@ def test_a_private_source_is_filed_only_where_git_really_encrypts_it(genome, des
     assert "loan" not in vault.git("log", "--stat")
     assert filed(vault.kgbot(*private[:2])) == [("duplicate", "")]
     assert vault.kgbot("add", vault.path / source).outcomes == ["refused"]
+
+
+def test_a_table_of_logins_is_scrubbed_and_no_advice_is_given_that_would_fail(genome, desk):
+    page = "<table><tr><th>User<th>Password<tr><td>ann<td>marigold</table>"
+    desk.write({"logins.csv": "name,username,password\nbank,ann,marigold\n", "logins.html": page})
+    assert genome.kgbot("add", desk.path / "logins.csv", "--scrub").outcomes == ["added"]
+    assert "marigold" not in genome.git("log", "-p")
+    refused = genome.kgbot("add", desk.path / "logins.html", "--scrub")
+    assert refused.outcomes == ["refused"] and "--scrub" not in refused.out
+
+
+def test_what_is_marked_as_private_is_not_filed_in_the_open(genome, desk):
+    desk.write({"Private/a/loan.md": LOAN, "shed.md": f"---\nprivate: true\n---\n{SHED}"})
+    (desk.path / "elsewhere").mkdir()
+    (desk.path / "elsewhere/plan.md").write_text(SHED)
+    (desk.path / "Private/link").symlink_to(desk.path / "elsewhere")
+    for name in ("Private/a/loan.md", "Private/a", "Private/link", "shed.md"):
+        refused = genome.kgbot("add", desk.path / name)
+        assert refused.outcomes == ["refused"] and "--private" in refused.out
+    assert not genome.git("status", "--porcelain")
+    assert not in_private_folder(Path("/private/var/folders/x/a.md"))
+    assert in_private_folder(Path("/private/tmp/private/a.md"))

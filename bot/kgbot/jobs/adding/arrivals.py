@@ -50,6 +50,8 @@ class Arrival:
     """Whether its origin alone shows that it is a later version of what came from there."""
     is_named_outright: bool = True
     file: Path | None = None
+    typed: Path | None = None
+    """The way by which the file was reached, which a link can make another."""
     commit: str = ""
     blob: str = ""
 

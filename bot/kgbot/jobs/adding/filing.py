@@ -1,17 +1,17 @@
 """Deciding whether an arrival is new, a later version or a duplicate, and filing it."""
 
 import posixpath
-from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from enum import Enum, auto
 
 from kgbot.errors import AgentError, UnreadableSource
 from kgbot.jobs.adding import naming
 from kgbot.jobs.adding.addresses import page_key
 from kgbot.jobs.adding.arrivals import Arrival, Outcome, Refused, Result, unreadable
-from kgbot.jobs.adding.inspection import Inspection, inspect, scrubbed
+from kgbot.jobs.adding.inspection import Inspection, inspect
+from kgbot.jobs.adding.marked_private import objection
 from kgbot.jobs.adding.origins import Record, digest
+from kgbot.jobs.adding.screening import Chooser, HasCredentials, screen
 from kgbot.jobs.adding.shelf import Shelf, clipped_from
 from kgbot.jobs.clock import today
 from kgbot.sandbox.child import Child
@@ -20,17 +20,6 @@ from kgbot.wiki.sensitivity import is_private
 
 _EDITED_IN_PLACE = ("markdown", "rst", "org", "code", "notebook")
 """Two downloads of one name, such as two months' statements, are seldom one of these."""
-_UNSEARCHED = "It was not searched for credentials, since only OCR or speech recognition reads it."
-
-
-class Choice(Enum):
-    SCRUB = auto()
-    KEEP = auto()
-    LEAVE = auto()
-
-
-Chooser = Callable[[str, Sequence[str], bool], Choice]
-"""Is told an origin, the credentials in it, and whether a scrubbed copy can be made."""
 
 
 @dataclass(frozen=True)
@@ -52,14 +41,17 @@ class Clerk:
             return self._file(arrival)
         except UnreadableSource as error:
             return unreadable(arrival.origin, arrival.name, error, arrival.is_named_outright)
+        except HasCredentials as error:
+            return Result(arrival.origin, Outcome.REFUSED, "", str(error), error.credentials)
         except (Refused, AgentError) as error:
             return Result(arrival.origin, Outcome.REFUSED, reason=str(error))
 
     def _file(self, arrival: Arrival) -> Result:
         shelf, origin = self.shelf, arrival.origin
-        inside = shelf.path_of(arrival.file)
-        if inside and is_private(inside) and not shelf.private:
-            raise Refused("It is one of the genome's private files. Add it with --private.")
+        if reason := objection(arrival, shelf):
+            return Result(
+                origin, Outcome.SKIPPED if arrival.commit else Outcome.REFUSED, "", reason
+            )
         earlier = shelf.from_origin(origin)
         is_later = earlier is not None and (arrival.is_same_by_origin or self.wishes.update)
         copy = shelf.copy_of(arrival.data)
@@ -68,20 +60,14 @@ class Clerk:
         if copy and (copy not in shelf.unsaved or is_private(copy) != shelf.private):
             return self._duplicate(origin, copy)
 
-        seen = inspect(self.reader, arrival.name, arrival.data)
-        cleaned = self._cleaned(arrival, seen, may_change=not copy)
-        if cleaned is None:
-            return Result(origin, Outcome.REFUSED, "", self._advice(arrival), seen.credentials)
-        data, after = cleaned
-        is_scrubbed = data != arrival.data
-        notes = ["The copy has the credentials masked."] * is_scrubbed
-        notes += [_UNSEARCHED] * (seen.document is None)
+        screened = screen(self.reader, arrival, self.wishes.choose, may_change=not copy)
+        data, after, notes = screened.data, screened.seen, screened.notes
         record = Record(
             path=copy or "",
             origin=origin,
             added=today(),
             filed=digest(data),
-            scrubbed=is_scrubbed,
+            scrubbed=screened.is_scrubbed,
             commit=arrival.commit,
             blob=arrival.blob,
         )
@@ -102,7 +88,7 @@ class Clerk:
                 notes.append(
                     f"{earlier.path} came from there too; --update would have replaced it."
                 )
-        return Result(origin, outcome, record.path, " ".join(notes), seen.credentials)
+        return Result(origin, outcome, record.path, " ".join(notes), screened.credentials)
 
     def _take_in(self, record: Record) -> None:
         """A source that is in its place, and has only not been committed."""
@@ -122,28 +108,6 @@ class Clerk:
         if path in self.shelf.unsaved and any(is_ours):
             self.shelf.include(path)
         return Result(origin, Outcome.DUPLICATE, path)
-
-    def _cleaned(
-        self, arrival: Arrival, seen: Inspection, *, may_change: bool
-    ) -> tuple[bytes, Inspection] | None:
-        """`None` if it has credentials and is not to be filed."""
-        if not seen.credentials:
-            return arrival.data, seen
-        clean = None
-        if may_change and (data := scrubbed(arrival.data)) is not None:
-            with suppress(UnreadableSource):
-                if not (after := inspect(self.reader, arrival.name, data)).credentials:
-                    clean = data, after
-        # Pages are full of their sites' keys, in scripts that nobody reads.
-        if clean and arrival.is_fetched and seen.is_only_in_markup:
-            return clean
-        choice = self.wishes.choose(arrival.origin, seen.credentials, clean is not None)
-        return {Choice.SCRUB: clean, Choice.KEEP: (arrival.data, seen)}.get(choice)
-
-    def _advice(self, arrival: Arrival) -> str:
-        can_scrub = scrubbed(arrival.data) is not None and not self.shelf.copy_of(arrival.data)
-        fix = "Pass --scrub to file a copy with them masked" if can_scrub else "Remove them from it"
-        return f"It has credentials, which git would keep for ever. {fix}, or --keep-credentials."
 
     def _twin(
         self, arrival: Arrival, data: bytes, seen: Inspection, earlier: Record | None

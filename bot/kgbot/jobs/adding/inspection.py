@@ -2,11 +2,14 @@
 
 import posixpath
 import re
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import groupby
 
 from kgbot.errors import NeedsTranscript, UnreadableSource
 from kgbot.evidence.credentials import added_credentials, masked
+from kgbot.evidence.secret_columns import has_secret_column
 from kgbot.sandbox.child import Child
 from kgbot.sources import confined
 from kgbot.sources.decoding import decode_lines
@@ -34,10 +37,10 @@ def inspect(reader: Child, name: str, data: bytes) -> Inspection:
         document = confined.read(reader, posixpath.basename(name), data)
     except NeedsTranscript:
         return Inspection(None)
-    sentences = document.sentences
+    lines = list(_lines(document))
     read = {
-        f"{kind} at {sentences[line - 1].place}": None
-        for kind, line in _found("\n".join(sentence.text for sentence in sentences))
+        f"{kind} at {lines[line - 1][1]}": None
+        for kind, line in _found("\n".join(text for text, _ in lines))
     }
     stored = {f"{kind} on line {line}": None for kind, line in _found(_text(data) or "")}
     return Inspection(document, tuple(stored or read), is_only_in_markup=not read)
@@ -48,6 +51,21 @@ def scrubbed(data: bytes) -> bytes | None:
     if (text := _text(data)) is None:
         return None
     return masked(text).encode(errors="surrogateescape")
+
+
+def _lines(document: Document) -> Iterator[tuple[str, str]]:
+    """Each with its place. Tables come again under their headers, which may say `Password`."""
+    yield from ((sentence.text, sentence.place) for sentence in document.sentences)
+    rows = (sentence for sentence in document.sentences if sentence.columns)
+    for columns, table in groupby(rows, lambda row: row.columns):
+        body = [(_piped(row.cells), row.place) for row in table]
+        head = "", _piped(columns), _piped(["---"] * len(columns))
+        if has_secret_column("\n".join([*head, *(text for text, _ in body)])):
+            yield from (*((text, body[0][1]) for text in head), *body)
+
+
+def _piped(cells: Sequence[str]) -> str:
+    return "| " + " | ".join(" ".join(cell.replace("|", "¦").split()) for cell in cells) + " |"
 
 
 def _text(data: bytes) -> str | None:

@@ -1,5 +1,6 @@
 """The `add` job."""
 
+import os
 import posixpath
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -114,12 +115,13 @@ def _add(clerk: Clerk, typed: str) -> Iterator[Result]:
     if is_url(typed):
         yield clerk.file(fetch(typed))
         return
-    path = expanded(typed).resolve()
+    path, as_typed = expanded(typed).resolve(), Path(os.path.normpath(expanded(typed).absolute()))
     if clerk.wishes.name and path.is_dir():
         raise Refused("--name is for one file. For a folder, pass --to.")
     for file, name in files_at(path, clerk.shelf.git.directory):
         try:
-            yield clerk.file(from_file(file, name, is_named_outright=file == path))
+            arrival = from_file(file, name, is_named_outright=file == path)
+            yield clerk.file(replace(arrival, typed=as_typed / file.relative_to(path)))
         except UnreadableSource as error:
             yield unreadable(shown(file), name, error, file == path)
         except Refused as error:
