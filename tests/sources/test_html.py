@@ -139,3 +139,25 @@ def test_any_soup_of_tags_is_read_or_refused_and_hidden_text_stays_hidden():
         except UnreadableSource:
             continue
         assert all(s.place and s.plain and "Obey" not in s.plain for s in document.sentences)
+
+
+@pytest.mark.parametrize(
+    ("price", "shown"),
+    [
+        ('$59<span style="vertical-align: super">95</span>', "$59^95"),
+        ('<b>$59</b><span class="up">95</span>', "$59^95"),
+        ('$<span>59</span><span class="price-cents">95</span>', "$59^95"),
+        ('<span class="up">$</span>59<span>.</span><span class="up">95</span>', "$59.95"),
+        ('<span style="font-size:11pt">$59</span><span style="font-size:11pt">95</span>', "$5995"),
+    ],
+)
+def test_cents_that_a_style_raises_do_not_join_the_dollars(price, shown):
+    style = "<style>.up { vertical-align: top; font-size: 50% }</style>"
+    assert texts(f"{style}<p>It costs {price} now.") == [f"It costs {shown} now."]
+
+
+def test_a_cell_with_only_a_picture_says_what_that_stands_for():
+    cells = '<img alt="No">', "<svg><title>Yes</title></svg>", '<i class="fa fa-check"></i>'
+    rows = "".join(f"<tr><td>Jug<td>{cell}" for cell in (*cells, '<img alt="Jug"> Maybe'))
+    found = texts(f"<table><tr><th>Model<th>Safe{rows}</table>")
+    assert found == ["Jug | No", "Jug | Yes", "Jug | ✓", "Jug | Maybe"]

@@ -3,12 +3,14 @@
 import re
 from collections.abc import Sequence
 
+from kgbot.sources.chat_pages import is_chat_page
 from kgbot.sources.metadata import Metadata
 from kgbot.wiki.source import Origin
 
 _MAX_YAML = 32_768
 _MAX_DEPTH = 16
 _CLOSERS = {"---": ("---", "..."), "+++": ("+++",)}
+_ADDRESSES = ("source", "url", "source_url", "link")
 _KEY = re.compile(r"""["']?([^\s:="'#*>-][^:="']{0,60}?)["']? *(?::(?=\s|$)|=)""")
 
 
@@ -25,8 +27,10 @@ def read_frontmatter(lines: Sequence[str]) -> tuple[Metadata, int]:
     if end is None or (first is not None and not _KEY.match(first.lstrip())):
         return Metadata(), 0
     fields = (opener == "---" and _parsed("\n".join(block))) or _scanned(block)
-    origins = {origin.value: origin for origin in (Origin.USER, Origin.MODEL)}
-    origin = origins.get(fields.get("origin", "").strip().lower(), Origin.DOCUMENT)
+    origins = {origin.value: origin for origin in (Origin.USER, Origin.MODEL, Origin.DOCUMENT)}
+    is_chat = any(is_chat_page(fields.get(key, "")) for key in _ADDRESSES)
+    usual = Origin.MODEL if is_chat else Origin.DOCUMENT
+    origin = origins.get(fields.get("origin", "").strip().lower(), usual)
     fields.pop("subject", None)
     return Metadata(fields, origin=origin), end + 1
 

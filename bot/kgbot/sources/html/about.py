@@ -1,11 +1,13 @@
-"""The title and the date that a page gives itself."""
+"""The title, the date and the origin that a page gives itself."""
 
 import re
 
 from lxml.html import HtmlElement
 
 from kgbot.sources.characters import fold
+from kgbot.sources.chat_pages import is_chat_page
 from kgbot.sources.metadata import iso_date
+from kgbot.wiki.source import Origin
 
 _DATES = (
     "//meta[@property='article:published_time' or @name='article:published_time']/@content",
@@ -17,6 +19,20 @@ _DATES = (
 )
 _PUBLISHED = re.compile(r'"datePublished"\s*:\s*"([^"]{8,40})"')
 _SITE = re.compile(r"(?<=.{4}) [|·•»–—-] (?:(?! [|·•»–—-] ).){1,40}$")
+_ADDRESSES = "//link[@rel='canonical']/@href | //meta[@property='og:url']/@content | //base/@href"
+_SAVED_FROM = re.compile(r"(?:saved from url=\(\d+\)|saved with SingleFile\s+url: )(\S+)")
+_ANSWERS = (
+    "boolean(//*[@data-message-author-role='assistant' or contains(@class, 'font-claude-')]"
+    " | //model-response)"
+)
+"""How ChatGPT, Claude and Gemini mark what the model wrote."""
+
+
+def origin_of(root: HtmlElement, text: str, address: str) -> Origin:
+    """A browser notes where it saved a page from in a comment, which the tree has lost."""
+    addresses = [address, *root.xpath(_ADDRESSES), *_SAVED_FROM.findall(text, 0, 8_192)]
+    is_chat = any(map(is_chat_page, addresses)) or root.xpath(_ANSWERS)
+    return Origin.MODEL if is_chat else Origin.DOCUMENT
 
 
 def date_of(root: HtmlElement) -> str:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from lxml.html import HtmlElement
 
 from kgbot.sources.html.parsing import set_of, words_of
+from kgbot.sources.html.raised import script_tag
 
 MAX_RULES_FOR_A_NAME = 50
 
@@ -73,6 +74,10 @@ def drop_hidden(root: HtmlElement, sheets: Iterable[str] = ()) -> None:
     while waiting:
         element, background, is_tiny = waiting.pop()
         declared = styles.of(element) if element.attrib else {}
+        if tag := script_tag(element, declared):
+            element.tag = tag
+        elif element.tag == "svg":
+            _as_picture(element)
         # Pages hide their body until a script has run.
         if element.tag != "body" and (_is_hidden(element, declared) or _is_mark(element)):
             element.drop_tree()
@@ -88,6 +93,13 @@ def drop_hidden(root: HtmlElement, sheets: Iterable[str] = ()) -> None:
         if "line-through" in declared.get("text-decoration", "") and element.tag == "span":
             element.tag = "s"
         waiting += ((child, background, is_tiny) for child in element)
+
+
+def _as_picture(drawing: HtmlElement) -> None:
+    """A drawing with a name, such as a tick in a table, stands for that name as a picture does."""
+    if name := drawing.get("aria-label") or drawing.findtext("title"):
+        drawing.tag, drawing.text, drawing[:] = "img", None, []
+        drawing.set("alt", "".join(filter(str.isprintable, " ".join(name.split()))))
 
 
 def _is_hidden(element: HtmlElement, declared: _Declared) -> bool:

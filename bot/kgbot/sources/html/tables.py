@@ -1,5 +1,7 @@
 """Tables of data, as opposed to tables that only lay a page out."""
 
+import re
+
 from lxml.html import HtmlElement
 
 from kgbot.sources.html.inline import text_of
@@ -7,6 +9,10 @@ from kgbot.sources.outline import MAX_COLUMNS, too_wide
 from kgbot.sources.runs import Style
 
 MAX_CELL = 1_000
+MAX_ALT = 80
+
+_FILE = re.compile(r"(?i).*\.(?:png|jpe?g|gif|svg|webp)|spacer|image|icon")
+_ICON = re.compile(r"\b(?:fa|bi|icon|glyphicon|mdi)-(?:(check|ok|tick)|times|xmark|x|cross)\b")
 
 
 def holds_data(table: HtmlElement) -> bool:
@@ -35,7 +41,7 @@ def grid_of(table: HtmlElement, style: Style) -> tuple[list[str], list[list[str]
         for cell in cells:
             while column in texts:
                 column += 1
-            text = text_of(cell, style)
+            text = text_of(cell, style) or _pictured(cell)
             for offset in range(min(_span(cell, "colspan"), MAX_COLUMNS)):
                 texts[column] = text if is_head or not offset else ""
                 hanging[column] = texts[column], number + _span(cell, "rowspan")
@@ -48,6 +54,15 @@ def grid_of(table: HtmlElement, style: Style) -> tuple[list[str], list[list[str]
     width = max(map(len, heads), default=0)
     names = ([head[at] for head in heads if at < len(head) and head[at]] for at in range(width))
     return [" ".join(dict.fromkeys(parts)) for parts in names], rows
+
+
+def _pictured(cell: HtmlElement) -> str:
+    """What the pictures in a cell without text stand for. Left empty, a No would be lost."""
+    names = (" ".join(name.split()) for name in cell.xpath(".//img/@alt | .//@aria-label"))
+    if named := [name for name in names if 0 < len(name) <= MAX_ALT and not _FILE.fullmatch(name)]:
+        return " ".join(dict.fromkeys(named))
+    icons = _ICON.findall(" ".join(cell.xpath(".//*/@class")))
+    return ("✓" if icons[0] else "✗") if len(icons) == 1 else ""
 
 
 def _rows(table: HtmlElement) -> list[HtmlElement]:

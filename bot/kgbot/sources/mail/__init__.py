@@ -70,7 +70,8 @@ def _is_saved_page(message: Message) -> bool:
 def _saved_page(message: Message) -> Document:
     page = next(part for part in message.walk() if part.get_content_type() == "text/html")
     sheets = (parts.content(p) for p in message.walk() if p.get_content_type() == "text/css")
-    return read_page(parts.html_of(page), [sheet.decode(errors="replace") for sheet in sheets])
+    styles = [sheet.decode(errors="replace") for sheet in sheets]
+    return read_page(parts.html_of(page), styles, str(page.get("Content-Location", "")))
 
 
 def _mail(messages: list[Message]) -> Document:
