@@ -301,3 +301,22 @@ def test_a_field_of_any_type_gives_a_refusal_or_leaves_the_model_its_words():
         except UnreadableSource:
             outcomes.add("refused")
     assert outcomes == {"read", "refused"}
+
+
+@pytest.mark.parametrize("name", ["root", "env_name", "user-name", "path", "style", "dir", "title"])
+def test_a_placeholder_that_starts_a_line_is_what_the_user_typed(name):
+    typed = f"Never touch the folder\n<{name}>/data while it is in use. {MINE}"
+    found = [words for _, words in said(jsonl(claude_code(("user", typed))))]
+    assert found == [f"Never touch the folder <{name}>/data while it is in use.", MINE]
+
+
+def test_a_split_chat_holds_only_what_is_read(tmp_path):
+    hidden = {"message": {"content": {"content_type": "user_editable_context", "about": NO}}}
+    with_profile, with_file = copy.deepcopy(CHATGPT), copy.deepcopy(CLAUDE)
+    with_profile["mapping"]["profile"] = hidden
+    with_file["chat_messages"][0]["attachments"] = [{"extracted_content": NO}]
+    for record in (with_profile, with_file):
+        (export := tmp_path / "export.json").write_text(json.dumps([record]))
+        [name] = split_export(export, tmp_path)["new"]
+        written = (tmp_path / name).read_text()
+        assert NO not in written and read(written) == read([record])

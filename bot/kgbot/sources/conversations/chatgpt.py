@@ -36,6 +36,23 @@ def conversation(record: Record) -> Conversation:
     return Conversation(text_of(record, "title"), [m for one in shown for m in _said(one)])
 
 
+def record_of(conversation: Conversation, own_id: str) -> Record:
+    """A record that reads as this conversation, and holds nothing else."""
+    nodes = {
+        str(number): {
+            "parent": str(number - 1) if number else None,
+            "message": {
+                "author": {"role": "user" if message.role is Role.USER else "assistant"},
+                "create_time": message.time.timestamp() if message.time else None,
+                "content": {"content_type": "text", "parts": [message.text]},
+            },
+        }
+        for number, message in enumerate(conversation.messages)
+    }
+    leaf = str(len(nodes) - 1)
+    return {"id": own_id, "title": conversation.title, "current_node": leaf, "mapping": nodes}
+
+
 def _nodes(record: Record) -> Record:
     return part_of(record, "mapping")
 

@@ -19,6 +19,19 @@ def conversation(record: Record) -> Conversation:
     return Conversation(text_of(record, "name"), [m for one in shown for m in _said(one)])
 
 
+def record_of(conversation: Conversation, own_id: str) -> Record:
+    """A record that reads as this conversation, and holds nothing else."""
+    messages = [
+        {
+            "sender": "human" if message.role is Role.USER else "assistant",
+            "created_at": message.time.isoformat() if message.time else None,
+            "text": message.text,
+        }
+        for message in conversation.messages
+    ]
+    return {"uuid": own_id, "name": conversation.title, "chat_messages": messages}
+
+
 def _shown(messages: Sequence[Record], leaf: str) -> Sequence[Record]:
     """Older exports do not say which message answers which, so all their versions are read."""
     by_id = {text_of(message, "uuid"): message for message in messages}

@@ -45,11 +45,14 @@ def parts_of_file(name: str, data: bytes) -> Iterator[Part]:
         suffix = ".json" if service == slack.NAME else ".jsonl"
         yield from _whole_or_cut(f"{stem}-{short_hash(name)}", list(records), suffix)
         return
+    chat = chatgpt if service == chatgpt.NAME else claude
     for number, record in enumerate(records):
-        conversation = (chatgpt if service == chatgpt.NAME else claude).conversation(record)
+        conversation = chat.conversation(record)
         if any(message.text.strip() for message in conversation.messages):
             own = text_of(record, "conversation_id", "id", "uuid") or f"{name}{number}"
-            yield f"{_stem(conversation)}-{short_hash(own)}.json", _written([record], ".json")
+            # The export also has custom instructions, memories and attachments, which nobody sees.
+            shown = _written([chat.record_of(conversation, own)], ".json")
+            yield f"{_stem(conversation)}-{short_hash(own)}.json", shown
 
 
 def _stem(conversation: Conversation) -> str:

@@ -9,10 +9,11 @@ from kgbot.errors import UnreadableSource
 from kgbot.sources.blocks import Blocks, Piece
 from kgbot.sources.characters import label
 from kgbot.sources.conversations.messages import Conversation, Message
+from kgbot.sources.conversations.placeholders import with_placeholders_shown
 from kgbot.sources.markdown import read_fragment
 from kgbot.sources.metadata import MAX_TITLE
 from kgbot.wiki.source import Document, Origin, Sentence
-from kgbot.wiki.voice import Voice
+from kgbot.wiki.voice import Role, Voice
 
 MIN_ECHO = 25
 """A shorter sentence, in letters, may be the same as a model's by chance."""
@@ -86,7 +87,7 @@ def _sentences(message: Message) -> Sequence[Sentence]:
     """One message that is past a limit of Markdown is read as plain text, and the rest stay."""
     text = _SURROGATE.sub("\ufffd", message.text)
     try:
-        return read_fragment(text)
+        return read_fragment(with_placeholders_shown(text) if message.role is Role.USER else text)
     except UnreadableSource:
         blocks = Blocks()
         for line in text.split("\n"):
