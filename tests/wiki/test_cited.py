@@ -115,6 +115,27 @@ def test_what_kgbot_quotes_marks_no_other_source_as_done():
         assert cited_in(wiki).sources == {tank.path}
 
 
+@pytest.mark.parametrize(
+    ("heading", "expected"),
+    [
+        ("Notes and references", True),
+        ("Proof / Source links", True),
+        ("Primary sources", True),
+        ("Sources to read", False),
+        ("Open source", False),
+    ],
+)
+def test_a_longer_heading_lists_sources_unless_it_means_something_else(heading, expected):
+    assert cites(f"## {heading}\n\n- `my note.md`") == expected
+
+
+def test_a_key_that_names_an_absent_format_of_a_source_cites_it():
+    page = "---\nsource_file: raw/clips/my note.pdf\n---\n"
+    assert cites(page)
+    assert not cites(page.replace("clips", "books"))
+    assert not cites(page.replace("source_file", "kgbot_format: 1\nsource_path"))
+
+
 def test_addresses_are_equal_as_people_mean_them():
     key = address_key("https://www.Example.org/tank/?utm_source=feed#lid")
     assert key == address_key("http://example.org/tank.")

@@ -92,3 +92,20 @@ def test_a_short_section_is_a_kinds_by_its_name_and_a_subfolders_is_not():
     files = {**pages("wiki/concepts/tools"), "wiki/sources/s.md": "", "wiki/index.md": index}
     sections = layout_of(files).index_sections
     assert (sections[PageType.SOURCE], sections[PageType.CONCEPT]) == ("来源列表", "Concepts")
+
+
+def test_an_index_and_a_log_are_found_together_in_a_folder_of_their_own():
+    files = {**pages("wiki/concepts"), "1-meta/index.md": "", "1-meta/log.md": ""}
+    layout = layout_of(files)
+    assert (layout.index, layout.log) == ("1-meta/index.md", "1-meta/log.md")
+    assert layout_of(files, **layout_table(layout)) == layout
+    assert layout_of({**files, "wiki/index.md": ""}).log == "wiki/log.md"
+    del files["1-meta/log.md"]
+    assert layout_of(files).index == "wiki/index.md"
+
+
+def test_converted_sources_among_the_pages_are_not_taken_for_pages():
+    name = "draining-a-pump-in-winter"
+    files = {**pages("concepts"), **pages("extracted-ideas"), f"raw/{name}.pdf": ""}
+    files |= {f"{folder}/{name}.md": "" for folder in ("parsed", "reviews")}
+    assert layout_of(files).raws == ("raw", "parsed")

@@ -13,7 +13,7 @@ from kgbot.wiki.page import Page
 from kgbot.wiki.parse import parse_page, split_lines
 from kgbot.wiki.snapshot import Snapshot
 from kgbot.wiki.source import Form
-from kgbot.wiki.twins import TELLING_NAME_BYTES
+from kgbot.wiki.twins import TELLING_NAME_BYTES, Twins
 from kgbot.wiki.vocabulary import SOURCE_WORD
 
 _MAX_PATH = 400
@@ -23,7 +23,13 @@ _KEY = re.compile(
     re.I,
 )
 _LABEL = re.compile(rf"(?<![^\W_])(?:{SOURCE_WORD})[*_]{{0,2}}(?:[:：]| *\|)|\^\[", re.I)
-_HEADING = re.compile(rf"[\W\d]*(?:raw )?(?:{SOURCE_WORD})(?: files?)?[\W\d]*", re.I)
+_HEADING = re.compile(
+    rf"[\W\d]*(?:(?:raw|related|primary|key|main) )?(?:{SOURCE_WORD})"
+    r"(?: (?:files?|anchors?|links?|list|notes?|used|cited|consulted))?[\W\d]*",
+    re.I,
+)
+"""Not any heading with such a word, since "Sources to read" lists what is still pending."""
+_HEADING_PARTS = re.compile(r"[/&]| and ")
 _KEY_LINE = re.compile(r"([^\s:#-][^:]*):")
 _NAMING_KEYS = ("aliases", "tags")
 """kgbot adds to these on anybody's page, in a source's words."""
@@ -52,16 +58,19 @@ def cited_in(wiki: Snapshot, renamed: Mapping[str, str] | None = None) -> Cited:
     sources = set(filter(wiki.layout.is_source, paths))
     anything, only_sources = Resolver(wiki.layout, paths), Resolver(wiki.layout, sources)
     names, addresses = _Names(wiki.layout, sources), set[str]()
-    cited, by_others = set[str](), set[str]()
+    cited, by_others, twins = set[str](), set[str](), Twins(sources)
     for path in (path for path, entry in wiki.entries.items() if entry.type != CONFLICT):
         page = parse_page(wiki.texts[path])
         found = {anything.resolve(link.target, path) for link in page.links}
+        noted = {note.citation.path for note in page.footnotes if note.citation}
         for target in _named_in_keys(page):
             meant = anything.resolve(target, path)
             if meant in (path, None):
                 meant = only_sources.resolve(target, path) or names.by_stem(target)
             if meant is None and "kgbot_format" not in page.frontmatter.keys:
-                meant = names.refiled(target)
+                # Many vaults keep a PDF out of git, and commit only its text.
+                is_left_out = wiki.layout.is_source(target) and target not in noted
+                meant = names.refiled(target) or (twins.of(target) if is_left_out else None)
             found.add(meant)
         for line, lists_sources in _others_lines(wiki.texts[path], page):
             found.update(names.mentioned(line, lists_sources))
@@ -69,7 +78,6 @@ def cited_in(wiki: Snapshot, renamed: Mapping[str, str] | None = None) -> Cited:
         here = {renamed.get(source, source) for source in found if source in sources and source}
         cited |= here
         if "kgbot_format" not in page.frontmatter.keys:
-            noted = (note.citation.path for note in page.footnotes if note.citation)
             by_others |= here - {renamed.get(source, source) for source in noted}
     return Cited(frozenset(cited), frozenset(addresses), frozenset(by_others))
 
@@ -109,7 +117,9 @@ def _others_lines(text: str, page: Page) -> Iterator[tuple[str, bool]]:
     yield from () if is_kgbots else _key_lines(lines[:start])
     for number, line in enumerate(lines[start:], start):
         if number in headings:
-            lists_sources = bool(_HEADING.fullmatch(headings[number].words))
+            lists_sources = any(
+                map(_HEADING.fullmatch, _HEADING_PARTS.split(headings[number].words))
+            )
         if number not in skipped:
             yield line, lists_sources
 

@@ -13,6 +13,8 @@ MAX_SIGN_BYTES = 1024
 MAX_READ_BYTES = 1 << 20
 
 _LEDGER = re.compile(r"_[^/]*\.jsonl?|(?:manifest|sources)\.(?:jsonl?|ya?ml)")
+_LISTING = re.compile(r"_(?:.*[_-])?(?:index|manifest|metadata)\.(?:md|jsonl?|ya?ml)")
+"""What a script leaves beside its downloads, at any depth."""
 
 
 def is_housekeeping(layout: Layout, path: str, size: int, read: Callable[[], str]) -> bool:
@@ -20,7 +22,7 @@ def is_housekeeping(layout: Layout, path: str, size: int, read: Callable[[], str
     raw = next(raw for raw in layout.raws if is_under(path, raw))
     inner = relative(path, raw).casefold()
     stem, extension = posixpath.splitext(posixpath.basename(inner))
-    if _LEDGER.fullmatch(inner) or (stem, extension) == ("_index", ".md"):
+    if _LEDGER.fullmatch(inner) or _LISTING.fullmatch(stem + extension):
         return True
     if inner.count("/") > 1 or extension not in (".md", ".txt", "") or size > MAX_READ_BYTES:
         return False

@@ -4,7 +4,7 @@ import json
 import posixpath
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from posixpath import join
 from urllib.parse import unquote
@@ -14,6 +14,7 @@ from kgbot.wiki.frontmatter import read_frontmatter
 from kgbot.wiki.layout import GENOME, Layout, PageType, is_under, relative
 from kgbot.wiki.links import targets_in
 from kgbot.wiki.names import bare_name
+from kgbot.wiki.twins import Twins
 
 Read = Callable[[Iterable[str]], Mapping[str, str]]
 """Gives the text of those files that have any."""
@@ -38,6 +39,8 @@ _MAYBE_RAW = (
     "org-roam",
 )
 _MAYBE_WIKI = ("pages", "kb", "knowledge", "knowledge-base", "compiled", "notes")
+_FOR_BOOKS = ("schema", "dashboard", "meta", "system")
+_CONVERTED = frozenset({"parsed", "converted", "extracted"})
 _TOPICS = (*FOLDER_NAMES[PageType.ENTITY], *FOLDER_NAMES[PageType.CONCEPT])
 _NO_VAULT = frozenset(
     {"example", "examples", "fixtures", "node-modules", "template", "templates", "test", "tests"}
@@ -74,7 +77,8 @@ class Survey:
                 root = posixpath.dirname(root)
         wiki = self._wiki(root) if wiki is None else wiki
         raws = raws or self._raws(root, wiki) or self._summarised(root, wiki) or [join(root, "raw")]
-        index, log = (self._book(name, wiki, root) for name in ("index", "log"))
+        shelves = self._shelves(root, wiki, raws)
+        index, log = (self._book(name, *shelves) for name in ("index", "log"))
         beside = posixpath.dirname(index or log or join(wiki, "page"))
         manifests = (join(folder, MANIFEST) for folder in (root, wiki, raws[0]))
         folders = (posixpath.basename(f) for f in self._folders(root) if self._notes[f])
@@ -87,7 +91,7 @@ class Survey:
             index=index or join(beside, "index.md"),
             log=log or join(beside, "log.md"),
             manifest=next(filter(self._files.__contains__, manifests), ""),
-            hot=self._book("hot", wiki, root),
+            hot=self._book("hot", *shelves),
             page_folders=frozenset(filter(_may_hold_pages, folders if wiki == root else ())),
             excluded=self._excluded(root, wiki),
         )
@@ -156,7 +160,25 @@ class Survey:
         # Among pages, a folder that is not taken for sources would be written to.
         maybe = self._named(root, _MAYBE_RAW)
         maybe = [f for f in maybe if f != wiki and not (wiki == root and self._holds_pages(f))]
-        return sorted([*sure, *maybe], key=lambda folder: _name(folder) == "clippings")
+        found = sorted([*sure, *maybe], key=lambda folder: _name(folder) == "clippings")
+        return [*found, *self._conversions(root, found)] if wiki == root else found
+
+    def _conversions(self, root: str, raws: Sequence[str]) -> Iterator[str]:
+        """Folders such as `parsed/`, if most notes there are sources in another format."""
+        for folder in self._folders(root):
+            if _CONVERTED & {*_name(folder).split("-")} and "/." not in f"/{folder}":
+                twins = Twins(p for p in self.paths if any(is_under(p, raw) for raw in raws))
+                notes = [p for p in self.paths if p.endswith(".md") and is_under(p, folder)]
+                if 2 * sum(bool(twins.of(note)) for note in notes) > len(notes):
+                    yield folder
+
+    def _shelves(self, root: str, wiki: str, raws: Sequence[str]) -> list[str]:
+        """Where the books may be. A folder of their own needs both an index and a log."""
+        if self._book("index", wiki, root) or self._book("log", wiki, root):
+            return [wiki, root]
+        apart = (f for f in self._named(root, _FOR_BOOKS) if f not in raws and "/_" not in f"/{f}")
+        kept = [f for f in apart if self._book("index", f) and self._book("log", f)]
+        return [wiki, root, *kept[:1]]
 
     def _named_like_raw(self, root: str, wiki: str, sure: Sequence[str]) -> list[str]:
         """Folders such as `raw-papers/`, if the pages of others cite files in them."""
