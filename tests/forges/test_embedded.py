@@ -175,8 +175,8 @@ def test_a_pull_request_is_withdrawn_with_its_source_which_is_no_rejection(genom
 
 def test_a_held_branch_that_is_checked_out_is_not_taken_for_the_base(genome):
     genome.git("branch", "-m", "develop")
+    held = genome.run("--policy", "manual").source["pull_request"]["head"]
     genome.commit({"raw/z.md": PUMP})
-    held = genome.run("--policy", "manual", "--limit", "1").source["pull_request"]["head"]
     genome.git("switch", "-q", BRANCH)
     result = genome.run()
     assert (result.json["base"], result.outcomes) == ("develop", ["merged"])

@@ -210,6 +210,7 @@ def test_a_reviewer_that_is_down_stops_the_run_and_the_draft_is_not_paid_for_twi
     genome, server, status, monkeypatch
 ):
     monkeypatch.setattr("kgbot.models.failures.sleep", lambda seconds: None)
+    genome.git("reset", "--soft", "HEAD^")  # Of one age, so that they go by name.
     genome.commit({"raw/z-pump.md": PUMP})
     server.reviewer = Raw(status=status)
     base, result = genome.git("rev-parse", "main"), genome.run(*server.both)

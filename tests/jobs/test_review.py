@@ -120,7 +120,7 @@ def test_several_are_approved_by_the_commits_that_were_read(genome):
 def test_two_held_sources_that_contradict_each_other_do_not_both_merge(genome):
     genome.commit({"raw/wrong.md": TANK.replace("200", "300") + "\nThe lid is green.\n"})
     genome.run("--policy", "manual")
-    assert [genome.kgbot("review", "approve", number).status for number in (1, 2)] == [0, 0]
+    assert [genome.kgbot("review", "approve", number).status for number in (2, 1)] == [0, 0]
     assert "300 litres" not in genome.wiki() and "lid is green" in genome.wiki()
     assert (shown(genome, 3)["kind"], states(genome)) == ("conflict", ["merged", "merged", "open"])
 

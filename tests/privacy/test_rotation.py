@@ -108,7 +108,7 @@ def test_it_waits_for_uncommitted_work_and_for_a_pull(vault, tmp_path):
 def test_after_a_rotation_by_git_crypt_alone_a_rejection_stands_and_held_work_is_redone(vault):
     vault.commit({"raw/private/tank.md": TANK})
     vault.run(CONTEXT, "--policy", "manual")
-    vault.kgbot("review", "reject", 1)
+    vault.kgbot("review", "reject", 2)
     (vault.path / ".git/git-crypt/keys/default").unlink()
     git_crypt(vault.path, "init")
     git(vault.path, "add", "--renormalize", ".")

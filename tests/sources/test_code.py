@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from kgbot.errors import UnreadableSource
 from kgbot.sources.code import read_named
+from kgbot.sources.read import read_source
 from kgbot.wiki.source import Form
 from tests.sources.test_quotations import check
 
@@ -115,4 +116,4 @@ PIECES = [
 def test_every_quotation_is_in_the_lines_that_its_place_names(name, pieces):
     data = "".join(pieces).encode()
     with suppress(UnreadableSource):
-        check(read_named(name, data), data)
+        check(read_source(name, data), data)

@@ -45,5 +45,5 @@ def test_legacy_encodings_are_detected(encoding, text):
 def test_hidden_characters_are_quoted_but_not_shown(path):
     text = "\x1b[32mIt is\x1b[0m ho\u200bt\u202e\0 in می\u200cشود" + " and on" * 20
     (sentence,) = read_source(path, text.encode()).sentences
-    assert sentence.text == text
+    assert sentence.text == text.replace("\u200b", "")
     assert sentence.plain == "It is hot in می\u200cشود" + " and on" * 20

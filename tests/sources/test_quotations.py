@@ -42,7 +42,8 @@ def check(document: Document, data: bytes) -> None:
         assert 1 <= first <= last <= len(lines)
         assert sentence.text
         assert sentence.text == " ".join(sentence.text.split())
-        assert sentence.text in " ".join(" ".join(lines[first - 1 : last]).split())
+        placed = " ".join(lines[first - 1 : last]).replace("\u200b", "")
+        assert sentence.text in " ".join(placed.split())
         assert sentence.plain.strip()
         allowed = "\u200c\u200d" + ("\n\t" if sentence.form is Form.CODE else "")
         shown = sentence.plain + sentence.heading + "".join(sentence.columns) + document.title

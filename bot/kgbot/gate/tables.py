@@ -151,7 +151,7 @@ _REVERT: Table = {
 _MOVE: Table = {
     **_EVERY_KIND,
     **dict.fromkeys(
-        ("size", "log", "schema", "links", *_ON_STATEMENTS),
+        ("log", "schema", "links", *_ON_STATEMENTS),
         DoesNotApply("Only the paths of moved sources change."),
     ),
     "paths": _IN_THE_WIKI,
