@@ -128,6 +128,11 @@ def test_a_bad_page_is_refused_with_its_cause(data, cause):
         read(data)
 
 
+@pytest.mark.parametrize("sign", ["\x01", "&#2;", "\x0c", "\uffff"])
+def test_a_control_character_beside_hidden_text_changes_nothing(sign):
+    assert texts(STORY.replace("day, ", f"day, <i hidden>not</i>{sign}")) == texts(STORY)
+
+
 def test_any_soup_of_tags_is_read_or_refused_and_hidden_text_stays_hidden():
     tags = [*sorted(BLOCKS), "sup", "s", "code", "math"]
     pieces = [*(f"<{t}>" for t in tags), *(f"</{t}>" for t in tags), "<br>", "`", "~~", "<", "{"]

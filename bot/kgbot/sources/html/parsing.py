@@ -28,6 +28,8 @@ _VOID = "area|base|br|col|embed|hr|img|input|link|meta|param|source|track|wbr"
 _SELF_CLOSED = re.compile(rf"<(?!(?:{_VOID})\b)([a-z][\w:]*+)(\s[^<>]*+(?<=/)|/)>")
 _FRAME = re.compile(r"<\?xml[^<>]*+>|</(?:body|html)\s*+>", re.I)
 """A browser reads on after these end tags, and libxml2 does not."""
+_CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+"""lxml reads these, but refuses to move text that has one."""
 _BREAK = re.compile("\r\n?")
 
 
@@ -59,7 +61,10 @@ def parse(text: str) -> HtmlElement:
     except etree.ParserError:
         root = document_fromstring("<html></html>")
     depth = 0
-    for event, _ in etree.iterwalk(root, ("start", "end")):
+    for event, element in etree.iterwalk(root, ("start", "end")):
+        side = "text" if event == "start" else "tail"
+        if _CONTROL.search(held := getattr(element, side) or ""):
+            setattr(element, side, _CONTROL.sub(lambda sign: " " * sign[0].isspace(), held))
         depth += 1 if event == "start" else -1
         if depth > MAX_DEPTH:
             raise UnreadableSource(
