@@ -104,6 +104,23 @@ def test_a_key_may_lack_an_extension_or_a_subfolder_where_that_leaves_no_doubt(
     assert bool(cited_in(wiki).sources) == is_cited
 
 
+@pytest.mark.parametrize(
+    ("named", "folders", "is_cited"),
+    [
+        ("raw/inbox/watering-in-august.md", ["raw/09-Archive/garden"], True),
+        ("raw/inbox/watering-in-august.md", ["raw/garden"], False),
+        ("raw/inbox/watering-in-august.md", ["raw/archive/a", "raw/archive/b"], False),
+        ("raw/archive/2024/watering-in-august.md", ["raw/archive/2025"], False),
+        ("elsewhere/watering-in-august.md", ["raw/archive"], False),
+        ("raw/inbox/notes.md", ["raw/archive"], False),
+    ],
+)
+def test_a_key_still_cites_a_source_that_was_put_in_an_archive(named, folders, is_cited):
+    sources = {f"{folder}/{named.rpartition('/')[2]}": "" for folder in folders}
+    wiki = with_files(EMPTY, {**sources, "wiki/a.md": f"---\nsources: [{named}]\n---\n"})
+    assert bool(cited_in(wiki).sources) == is_cited
+
+
 def test_what_kgbot_quotes_marks_no_other_source_as_done():
     tank = Filed(
         "# Tank\n\n## Citations\n\nRaw file: my note.md is in raw\\clips\\my note.md now.\n"

@@ -24,6 +24,13 @@ def test_folders_books_and_sections_are_found_under_chinese_names():
     assert layout.index_separator == "："
 
 
+@pytest.mark.parametrize("other", ["wiki/_index.md", "wiki/00-index.md"])
+def test_a_plain_index_is_preferred_to_a_marked_one_beside_it(other):
+    files = {**pages("wiki/concepts"), other: ""}
+    assert layout_of(files).index == other
+    assert layout_of({**files, "wiki/index.md": ""}).index == "wiki/index.md"
+
+
 def test_an_index_under_another_name_counts_only_where_there_is_no_plain_one():
     files = {**pages("wiki/concepts"), "wiki/wiki-index.md": ""}
     assert layout_of(files).index == "wiki/wiki-index.md"

@@ -9,12 +9,13 @@ from urllib.parse import unquote
 from kgbot.wiki.addresses import addresses_in
 from kgbot.wiki.layout import CONFLICT, Layout, relative
 from kgbot.wiki.links import Resolver, path_key, targets_in
+from kgbot.wiki.names import bare_name
 from kgbot.wiki.page import Page
 from kgbot.wiki.parse import parse_page, split_lines
 from kgbot.wiki.snapshot import Snapshot
 from kgbot.wiki.source import Form
 from kgbot.wiki.twins import TELLING_NAME_BYTES, Twins
-from kgbot.wiki.vocabulary import SOURCE_WORD
+from kgbot.wiki.vocabulary import ARCHIVE, SOURCE_WORD
 
 _MAX_PATH = 400
 
@@ -70,7 +71,9 @@ def cited_in(wiki: Snapshot, renamed: Mapping[str, str] | None = None) -> Cited:
             if meant is None and "kgbot_format" not in page.frontmatter.keys:
                 # Many vaults keep a PDF out of git, and commit only its text.
                 is_left_out = wiki.layout.is_source(target) and target not in noted
-                meant = names.refiled(target) or (twins.of(target) if is_left_out else None)
+                meant = names.refiled(target)
+                if meant is None and is_left_out:
+                    meant = names.archived(target) or twins.of(target)
             found.add(meant)
         for line, lists_sources in _others_lines(wiki.texts[path], page):
             found.update(names.mentioned(line, lists_sources))
@@ -137,6 +140,7 @@ class _Names:
     """Finds sources that are named without a link."""
 
     def __init__(self, layout: Layout, sources: Iterable[str]) -> None:
+        self._layout = layout
         self._paths: dict[str, str] = {}
         self._files: dict[str, str | None] = {}
         self._stems: dict[str, str | None] = {}
@@ -166,10 +170,19 @@ class _Names:
     def refiled(self, dead: str) -> str | None:
         """The one source of that name, if it has only gone into a subfolder or come out of one."""
         folder, name = posixpath.split(path_key(dead).lstrip("./"))
-        path = self._files.get(name) if len(name.encode()) >= TELLING_NAME_BYTES else None
+        path = self._only(name)
         here = posixpath.dirname(path_key(path or "").lstrip("./"))
         shorter, longer = sorted((f"/{folder}/", f"/{here}/"), key=len)
         return path if folder and shorter in longer else None
+
+    def archived(self, dead: str) -> str | None:
+        """The one source of that name, if it was put away before git saw it at its first path."""
+        path = self._only(posixpath.basename(path_key(dead)))
+        was, now = (_in_archive(self._layout, place) for place in (dead, path or ""))
+        return path if now and not was else None
+
+    def _only(self, name: str) -> str | None:
+        return self._files.get(name) if len(name.encode()) >= TELLING_NAME_BYTES else None
 
     def mentioned(self, line: str, lists_sources: bool) -> Iterator[str | None]:
         """A path counts anywhere, and a file's name where the page says that it is a source."""
@@ -185,6 +198,10 @@ class _Names:
             after = label.end() if label and not lists_sources else 0
             for start in _NAME_START.finditer(text, after, after + _MAX_PATH):
                 yield _longest(text, start.start(), self._files)
+
+
+def _in_archive(layout: Layout, path: str) -> bool:
+    return any(bare_name(name) in ARCHIVE for name in relative(path, layout.root).split("/")[:-1])
 
 
 def _longest(text: str, start: int, known: Mapping[str, str | None]) -> str | None:

@@ -229,7 +229,9 @@ class Survey:
         return tuple(f for f in inside if f in self._children and _name(f) not in _TOPICS)
 
     def _book(self, name: str, *folders: str) -> str:
-        files = (path for folder in folders for path in sorted(self._children.get(folder, ())))
+        """In one folder, `index.md` comes before `_index.md` and `00-index.md`."""
+        listed = (sorted(self._children.get(folder, ()), key=_plain_first) for folder in folders)
+        files = (path for paths in listed for path in paths)
         notes = (path for path in files if path in self._files and path.endswith(".md"))
         names = BOOK_NAMES[name]
         found = [(called, path) for path in notes if (called := _name(path[:-3])) in names]
@@ -247,6 +249,10 @@ class Survey:
 
 def _name(path: str) -> str:
     return bare_name(posixpath.basename(path))
+
+
+def _plain_first(path: str) -> tuple[bool, str]:
+    return posixpath.basename(path).casefold() != f"{_name(path[:-3])}.md", path
 
 
 def _may_hold_pages(name: str) -> bool:

@@ -35,6 +35,8 @@ CONCEPTS = (
 ANY_PAGES = ("pages", "articles", "notes")
 """Folders that say nothing of their pages' kind."""
 RAW = ("raw", "raw-sources", "raws", "原始资料", "原始資料", "原始素材", "clippings")
+ARCHIVE = ("archive", "archives", "archived", "processed", "ingested", "归档", "歸檔", "已处理")
+"""Where agents move a source once they have read it."""
 
 INDEX = (
     *("index", "wiki-index", "master-index", "索引", "总索引", "總索引", "目录", "目錄", "目次"),
