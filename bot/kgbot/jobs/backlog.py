@@ -20,6 +20,7 @@ from kgbot.store.history import ages
 from kgbot.store.objects import Blob
 from kgbot.wiki.addresses import addresses_in
 from kgbot.wiki.cited import Cited, cited_in
+from kgbot.wiki.embeds import PICTURE, pictures_in
 from kgbot.wiki.housekeeping import is_housekeeping
 from kgbot.wiki.links import path_key
 from kgbot.wiki.source import Source
@@ -28,10 +29,9 @@ from kgbot.wiki.twins import Twins
 IGNORE_FILE = ".kb-ingest-ignore"
 FRONTMATTER_LINES = 40
 
-_PICTURE = "png|jpe?g|gif|webp|tiff?|bmp"
 _DECORATION = re.compile(r"\.(?:svg|avif|ico)$|(?:_files|\.assets)/|/(?:thumbs\.db|desktop\.ini)$")
 _BESIDE_NOTES = re.compile(r"/_?(?:assets|attachments|resources)/")
-_ADDRESS_KEY = r"^(url|source|source[_-]?url|original[_-]?url|link|origin_url):.*https?://.*"
+_ADDRESS_KEY = r"^(url|source|source[_-]?url|original[_-]?url|link|origin_url):"
 _DATE = re.compile(r"(?<!\d)((?:19|20)\d\d)[-_.]?(0[1-9]|1[0-2])[-_.]?([0-3]\d)(?!\d)")
 
 
@@ -73,7 +73,7 @@ class Backlog:
     def is_attachment(self, path: str) -> bool:
         """A picture is a source of its own, unless it belongs to a note."""
         name = path_key(path)
-        if not re.search(rf"\.(?:{_PICTURE})$", name):
+        if not re.search(rf"\.(?:{PICTURE})$", name):
             return bool(_DECORATION.search(name))
         if _DECORATION.search(name) or _BESIDE_NOTES.search(name):
             return True
@@ -157,9 +157,8 @@ class Backlog:
 
     @cached_property
     def _pictures_shown(self) -> str:
-        pattern = rf"(!\[[^]]*\]?\(|\[\[|src=.|image:: |figure:: )[^]]*\.({_PICTURE})"
-        hits = grep(self._git, self._tip, pattern, self._folders())
-        return path_key(unquote("\n".join(hit.text for hit in hits)))
+        hits = grep(self._git, self._tip, rf"\.({PICTURE})", self._folders())
+        return path_key(unquote("\n".join(p for hit in hits for p in pictures_in(hit.text))))
 
     @cached_property
     def _ignored(self) -> list[tuple[str, str]]:

@@ -13,8 +13,11 @@ class Hit(NamedTuple):
 
 
 def grep(git: Git, commit: str, pattern: str, folders: Iterable[str]) -> Iterator[Hit]:
-    """What matches an extended regular expression, in any case. Ciphertext counts as binary."""
-    options = "-I", "-i", "-n", "-z", "-o", "-E", "--no-color", "--no-column", "-e", pattern
+    """The lines that match an extended regular expression, in any case. Ciphertext is binary.
+
+    Keep the pattern simple: git's matcher can take minutes on one long line.
+    """
+    options = "-I", "-i", "-n", "-z", "-E", "--no-color", "--no-column", "-e", pattern
     try:
         listed = git.run("grep", *options, commit, "--", *folders)
     except GitError as error:
