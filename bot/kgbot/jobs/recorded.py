@@ -4,6 +4,7 @@ from collections.abc import Collection
 from functools import cached_property
 
 from kgbot.jobs.renames import is_kgbots
+from kgbot.store.history import last_edits
 from kgbot.store.snapshots import Commits
 from kgbot.wiki.manifest import ingested_sources, is_as_recorded
 
@@ -55,11 +56,4 @@ class Recorded:
 
     @cached_property
     def _last_edits(self) -> dict[str, str]:
-        options = "--topo-order", "--no-renames", "--diff-filter=M", "--name-only", "-z"
-        listed = self._git.run("log", "--no-show-signature", *options, "--format=%x00%H", self._tip)
-        found: dict[str, str] = {}
-        for record in listed.decode(errors="backslashreplace").strip("\0").split("\0\0"):
-            commit, _, names = record.partition("\0\n")
-            for name in names.split("\0"):
-                found.setdefault(name, commit)
-        return found
+        return last_edits(self._git, self._tip)

@@ -11,6 +11,8 @@ _HIDDEN = re.compile(
 """Terminal colours; control, direction, zero-width and tag characters. Joiners stay."""
 _ODD_BREAK = re.compile("[\x0b\x0c\x1c-\x1f\x85\u2028\u2029]")
 
+STRUCK = "(struck out: "
+
 
 def fold(text: str) -> str:
     return " ".join(text.split())
@@ -19,6 +21,10 @@ def fold(text: str) -> str:
 def visible(text: str) -> str:
     """Keeps tabs and line feeds, so that it serves for code too."""
     return plain_spaces(_HIDDEN.sub("", text))
+
+
+def struck(text: str) -> str:
+    return f"{STRUCK}{text})"
 
 
 def plain_spaces(text: str) -> str:

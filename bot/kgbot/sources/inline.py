@@ -11,7 +11,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from kgbot.errors import UnreadableSource
-from kgbot.sources.characters import code_span, fold, visible
+from kgbot.sources.characters import STRUCK, code_span, fold, visible
 
 MAX_CODE_SPAN = 1_000
 MAX_SIGNS = 200_000
@@ -21,7 +21,6 @@ OPENER, CLOSER, WORD = "\x01", "\x02", "\x03"
 BLANK = "\u2063"
 """Overwrites a comment without moving what follows it."""
 
-_STRUCK = "(struck out: "
 _SPACE = re.compile(rf"[^\S ]|[{OPENER}{CLOSER}{WORD}{BLANK}]")
 
 
@@ -108,12 +107,12 @@ class Inline:
         end = len(self._source) if end is None else end
         first, last = bisect_left(self._starts, start), bisect_left(self._starts, end)
         at = max(start, self._marks[first - 1].end) if first else start
-        parts = [_STRUCK] if self._strikes[first] else []
+        parts = [STRUCK] if self._strikes[first] else []
         for index in range(first, last):
             mark = self._marks[index]
             parts.append(self._source[at : mark.start])
             if bool(self._strikes[index]) != bool(self._strikes[index + 1]):
-                parts.append(")" if self._strikes[index] else _STRUCK)
+                parts.append(")" if self._strikes[index] else STRUCK)
             elif mark.kind is Kind.CODE and spans:
                 # Two spans that touched would read as one longer fence.
                 touching = len(parts) > 1 and not parts[-1] and parts[-2].endswith("`")
@@ -124,7 +123,7 @@ class Inline:
         parts.append(self._source[at:end])
         if self._strikes[last]:
             parts.append(")")
-        return fold(fold(visible("".join(parts))).replace(f"{_STRUCK})", ""))
+        return fold(fold(visible("".join(parts))).replace(f"{STRUCK})", ""))
 
     def bare(self) -> str:
         """For a heading: no backticks, and no badges beside its words."""

@@ -72,3 +72,15 @@ def ages(git: Git, tip: str) -> dict[str, int]:
         for name in commit.split(b"\0"):
             found.setdefault(name.decode(errors="backslashreplace"), age)
     return found
+
+
+def last_edits(git: Git, tip: str) -> dict[str, str]:
+    """For each path that was ever modified, the last commit that did so."""
+    options = "--topo-order", "--no-renames", "--diff-filter=M", "--name-only", "-z"
+    listed = git.run("log", "--no-show-signature", *options, "--format=%x00%H", tip)
+    found: dict[str, str] = {}
+    for record in listed.decode(errors="backslashreplace").strip("\0").split("\0\0"):
+        commit, _, names = record.partition("\0\n")
+        for name in names.split("\0"):
+            found.setdefault(name, commit)
+    return found

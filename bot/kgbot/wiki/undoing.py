@@ -71,8 +71,8 @@ def undo(
     return Undoing(files, pages, tuple(dict.fromkeys(sorted(kept))), subject)
 
 
-def _cites(statement: Written, source: str) -> bool:
-    return any(citation.path == source for citation in statement.citations)
+def _cites(statement: Written, *sources: str) -> bool:
+    return any(citation.path in sources for citation in statement.citations)
 
 
 def _stale_paths(
@@ -92,8 +92,7 @@ def _stale_paths(
 def _without_statements(text: str, sources: Collection[str]) -> str:
     """From the foot of the page up, so that no list item outlives its parent."""
     for label, statement in reversed(list(parse_page(text).by_label.items())):
-        is_theirs = any(citation.path in sources for citation in statement.citations)
-        if is_theirs and (now := parse_page(text).by_label.get(label)):
+        if _cites(statement, *sources) and (now := parse_page(text).by_label.get(label)):
             text = editing.remove_statement(text, now)
     return text
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
+from kgbot.sources.characters import struck
 from kgbot.sources.pdf.drawing import Box, Drawing, Handle, address, colour_of
 from kgbot.sources.pdf.overlays import Overlay, overlays_of
 from kgbot.sources.pdf.proofs import DARK, Proof
@@ -60,20 +61,20 @@ class Cancellations:
     def among(self, words: Sequence[Placed], *, is_layer: bool) -> dict[int, Fate]:
         """By the index of a character. `is_layer` is for a scanner's text, which has no ink."""
         covered: list[int] = []
-        struck: list[int] = []
+        crossed: list[int] = []
         doubts: list[tuple[int, Box]] = []
         for span, overlay, met in self._meetings(words):
             if overlay.redacts:
                 covered += self._along(span, met)
             elif overlay.strikes:
-                struck += self._along(span, met)
+                crossed += self._along(span, met)
             elif span.bottom - span.top > MAX_RULE * met[0].word.size:
                 at_risk = (one for one in met if self._may_hide(overlay, one, is_layer))
                 doubts += ((at, overlay.box) for at in self._along(span, at_risk))
             elif overlay.is_inked:
-                struck += self._struck(span, met)
+                crossed += self._struck(span, met)
         covered += self._unseen(doubts, is_layer)
-        return dict.fromkeys(struck, Fate.STRUCK) | dict.fromkeys(covered, Fate.COVERED)
+        return dict.fromkeys(crossed, Fate.STRUCK) | dict.fromkeys(covered, Fate.COVERED)
 
     def _meetings(self, words: Sequence[Placed]) -> Iterator[tuple[_Span, Overlay, list[Placed]]]:
         """Each overlay with the words of a line through whose middle it passes."""
@@ -167,7 +168,7 @@ def spelt_out(words: Iterable[tuple[Word, Fate]]) -> list[Word]:
             runs[-1] = last._replace(text=text, right=word.right), fate
         else:
             runs.append((word, fate))
-    wording = {Fate.KEPT: "{}", Fate.COVERED: REDACTED, Fate.STRUCK: "(struck out: {})"}
+    wording = {Fate.KEPT: "{}", Fate.COVERED: REDACTED, Fate.STRUCK: struck("{}")}
     return [word._replace(text=wording[fate].format(word.text)) for word, fate in runs]
 
 

@@ -5,11 +5,10 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from kgbot.errors import UnreadableSource
-from kgbot.sources.characters import fold, visible
+from kgbot.sources.characters import STRUCK, fold, visible
 
 MAX_CELLS = 3_000_000
 MAX_COLUMNS = 1_000
-_STRUCK = "(struck out: "
 
 
 class Row(NamedTuple):
@@ -50,13 +49,8 @@ def cell_text(text: str) -> str:
     return fold(text if text.isprintable() else visible(text))
 
 
-def struck(text: str) -> str:
-    """In the words of the other readers."""
-    return f"{_STRUCK}{text})"
-
-
 def is_struck(cell: str) -> bool:
-    return cell.startswith(_STRUCK) and cell.endswith(")")
+    return cell.startswith(STRUCK) and cell.endswith(")")
 
 
 def too_many_cells() -> UnreadableSource:

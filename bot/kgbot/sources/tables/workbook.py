@@ -15,6 +15,7 @@ from openpyxl.worksheet._reader import FORMULA_TAG, WorkSheetParser
 
 from kgbot.errors import UnreadableSource
 from kgbot.sources.archive import open_archive
+from kgbot.sources.characters import struck
 from kgbot.sources.formats import MIB
 from kgbot.sources.tables.dates import is_date
 from kgbot.sources.tables.display import shown
@@ -26,7 +27,6 @@ from kgbot.sources.tables.grid import (
     Sheet,
     cell_text,
     is_struck,
-    struck,
     too_many_cells,
     too_many_columns,
 )
