@@ -171,6 +171,19 @@ def test_no_command_leaks(make_stage, monkeypatch, tmp_path):
     kgbot("review", "approve", revert["number"], status=2)
     kgbot("review", "approve", revert["number"], CONTEXT)
 
+    # A private source is renamed, and then deleted.
+    old, new = (f"raw/private/{NAME} {word}.md" for word in ("three", "four"))
+    stage.commit({old: f"# {TITLE} safe\n\nThe {TEXT} safe stands in the attic.\n"})
+    kgbot("run", CONTEXT, "--source", old)
+    for step in (("mv", old, new), ("rm", "-q", new)):
+        world.synced().git(*step)
+        stage.commit({})
+        kgbot("run", CONTEXT)
+    listed = kgbot("review", "list", "--all", "--json").json["pull_requests"]
+    by_kind = {pull["kind"]: pull for pull in listed}
+    assert (by_kind["move"]["state"], by_kind["retire"]["state"]) == ("merged", "open")
+    kgbot("review", "approve", by_kind["retire"]["number"], CONTEXT)
+
     # The rest.
     clone = "--genome", world.synced().path
     assert "encryption: git-crypt 0." in kgbot("doctor", status=1).out  # The model lists nothing.
