@@ -5,6 +5,7 @@ from dataclasses import replace
 import pytest
 
 from kgbot.gate import hiding, links, pages, upkeep
+from kgbot.wiki.layout import PageType
 from kgbot.wiki.page import STALE_MARK
 from kgbot.wiki.parse import parse_page
 from tests.support.gate import (
@@ -289,3 +290,30 @@ def test_every_link_that_kgbot_makes_names_its_page(name, form):
     head = tank.played(BASE, add(name, tank.quotes(1)), add("Pump", said))
     assert f"|{form.format(name)}]] inside" in head.texts[OLD]
     assert not places(links.links_name_their_page, facts_for(head))
+
+
+@pytest.mark.parametrize(
+    ("start", "is_edited", "is_emptied", "holds"),
+    [
+        (None, True, True, False),
+        (None, False, True, True),
+        (("kgbot_format", "their_format"), True, True, True),
+        (("## Cleaning\n", "## Cleaning ##\n"), True, True, True),
+        (("## Cleaning\n", "## Mine\n"), True, True, True),
+        (("## Cleaning\n", "## Cleaning\n\nMine too.\n"), True, True, True),
+        (("## Cleaning\n", "## Cleaning\n\n## Cleaning\n"), True, False, True),
+        (("## Cleaning\n", "## Upkeep\n\n## Cleaning\n"), True, False, True),
+    ],
+)
+def test_a_heading_may_go_only_with_its_section_of_the_source(start, is_edited, is_emptied, holds):
+    base = tank.played(
+        BASE, add("Rain tank", tank.quotes(3), section=("Cleaning",), kind=PageType.SOURCE)
+    )
+    base = edited(base, OWN, *start) if start else base
+    page, lines = parse_page(base.texts[OWN]), base.texts[OWN].splitlines(True)
+    heading = page.headings[1].lines.start
+    going = {heading, *(s.lines.start for s in page.statements if s.is_bots and is_emptied)}
+    text = "".join(line for number, line in enumerate(lines) if number not in going)
+    text = text.replace("source_hash: ", "source_hash: 0" if is_edited else "source_hash: ")
+    found = places(pages.human_text_stays, facts_for(with_files(base, {OWN: text}), base))
+    assert bool(found) == holds

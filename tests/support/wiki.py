@@ -41,12 +41,12 @@ class Filed:
         return with_files(replace(base, paths=base.paths | {self.path}), files)
 
 
-def add(title, *statements, section=(), credited=False, **topic):
-    return Add(Topic(title, PageType.CONCEPT, **topic), section, statements, credited)
+def add(title, *statements, section=(), credited=False, kind=PageType.CONCEPT, **topic):
+    return Add(Topic(title, kind, **topic), section, statements, credited)
 
 
 def with_files(wiki, files):
-    return Snapshot(GENOME, wiki.paths | set(files), {**wiki.texts, **files})
+    return Snapshot(wiki.layout, wiki.paths | set(files), {**wiki.texts, **files})
 
 
 def edited(wiki, path, old, new):

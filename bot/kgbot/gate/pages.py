@@ -12,6 +12,7 @@ from kgbot.wiki.diff import PageChange, only_in
 from kgbot.wiki.page import Page, Written
 from kgbot.wiki.parse import split_lines
 from kgbot.wiki.revisable import agents_statements
+from kgbot.wiki.source_outline import spent_headings
 from kgbot.wiki.statement import opens_list
 
 
@@ -35,6 +36,7 @@ def human_text_stays(facts: Facts, policy: Policy) -> Iterator[Finding]:
         lost |= dict(only_in(old, new, lambda line: line[1].rstrip("\r\n")))
         shared = _bots_lines(change, bots_keys(facts.layout, change))
         shared |= {n + 1 for s in agents for n in range(s.lines.start, s.lines.end)}
+        shared |= {heading.lines.end for heading in spent_headings(change)}
         shared -= {statement.line for statement in gone}
         for number, text in sorted(lost.items()):
             if number not in shared and text.strip() not in ("", made):

@@ -1,7 +1,7 @@
 """Edits to one page's text. Every byte that an edit is not about stays as it was."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from kgbot.wiki.markup import to_markdown, words
 from kgbot.wiki.page import Heading, Lines, Page, Written
@@ -32,9 +32,16 @@ def insert_block(text: str, before_line: int, block: Sequence[str]) -> str:
 
 
 def append_to_section(
-    text: str, section: Sequence[str], block: Sequence[str], above: Sequence[str] = ()
+    text: str,
+    section: Sequence[str],
+    block: Sequence[str],
+    above: Sequence[str] = (),
+    later: Collection[tuple[str, ...]] = (),
 ) -> str:
-    """Makes the headings that are missing. A new section goes before those named in `above`."""
+    """Makes the headings that are missing.
+
+    A new section goes before those named in `above`, and before its siblings among `later`.
+    """
     if len(section) > MAX_SECTION_DEPTH:
         kept = MAX_SECTION_DEPTH - 1
         section = [*section[:kept], HEADING_JOINT.join(section[kept:])]
@@ -44,10 +51,11 @@ def append_to_section(
         depth -= 1
     parent = find_section(page, section[:depth]) if depth else None
     below = [h for h in page.headings if h.section and h.lines.start > _start(parent)]
+    siblings = [h for h in below if h.section in later and _same(h.section[:-1], section[:depth])]
     if depth < len(section) and parent:
-        below = [h for h in below if h.level <= parent.level]
+        below = [h for h in below if h in siblings or h.level <= parent.level]
     elif depth < len(section):
-        below = [h for h in below if any(_same(h.section, [title]) for title in above)]
+        below = [h for h in below if h in siblings or any(_same(h.section, [t]) for t in above)]
     level = parent.level if parent else 1
     headings = [
         line
@@ -61,6 +69,15 @@ def append_to_section(
 
 def find_section(page: Page, section: Sequence[str]) -> Heading | None:
     return next((h for h in page.headings if h.section and _same(h.section, section)), None)
+
+
+def is_bare(text: str, heading: Heading) -> bool:
+    """Nothing at all stands under it, not even a lower heading."""
+    page, lines = parse_page(text), split_lines(text)
+    ends = [h.lines.start for h in page.headings if h.level <= heading.level]
+    ends += [note.lines.start for note in page.footnotes]
+    end = min((n for n in ends if n >= heading.lines.end), default=len(lines))
+    return not "".join(lines[heading.lines.end : end]).strip()
 
 
 def last_in(page: Page, section: Sequence[str]) -> Written | None:

@@ -25,6 +25,7 @@ from kgbot.wiki.repeats import not_yet_said
 from kgbot.wiki.revisable import revisable
 from kgbot.wiki.snapshot import Snapshot, entry_of
 from kgbot.wiki.source import Form
+from kgbot.wiki.source_outline import later_sections, without_spent_headings
 from kgbot.wiki.statement import Statement
 from kgbot.wiki.typeset import HEADER_LINES, Typesetter, footnote_line, labels_of, marks
 
@@ -111,6 +112,7 @@ class _Pages:
             ]
             if notes:
                 self.texts[path] = editing.append_footnotes(self.texts[path], notes)
+        self.texts[self.own] = without_spent_headings(self._base, self.own, self.texts[self.own])
         for path, text in self.texts.items():
             if text != self._base.texts.get(path):
                 text = with_derived_keys(self._layout, self._base.texts.get(path), text)
@@ -209,10 +211,16 @@ class _Pages:
             history = self._layout.history_heading
             has_history = any(is_history(statement, history) for statement in page.statements)
             closing = (*self._layout.closing_headings, *[history] * has_history)
-            self.texts[path] = editing.append_to_section(text, edit.section, block, closing)
+            is_revisited = path == self.own and path in self._base.texts
+            later = later_sections(page, edit, self._own_adds()) if is_revisited else []
+            self.texts[path] = editing.append_to_section(text, edit.section, block, closing, later)
         for position, statement in fresh.items():
             self._cite(path, statement, markdown_words(credit), (number, position))
         self._name(path, edit.topic)
+
+    def _own_adds(self) -> list[Add]:
+        adds = (edit for edit in self._changes.edits if isinstance(edit, Add))
+        return [add for add in adds if add.topic.type is PageType.SOURCE]
 
     def _cite(self, path: str, statement: Statement, credit: str, origin: tuple[int, int]) -> None:
         labels = labels_of(statement, credit)

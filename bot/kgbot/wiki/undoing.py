@@ -18,7 +18,7 @@ from kgbot.wiki.markup import INLINE, escape, markdown_words
 from kgbot.wiki.names import slug
 from kgbot.wiki.page import Page, Written
 from kgbot.wiki.page_keys import dated, with_derived_keys
-from kgbot.wiki.parse import parse_page, split_lines
+from kgbot.wiki.parse import parse_page
 from kgbot.wiki.provenance import source_line
 from kgbot.wiki.snapshot import Entry, Snapshot
 
@@ -171,12 +171,7 @@ def _without_links(
 def _without_headings(path: str, text: str, authors: Authorship) -> str:
     """Those that kgbot made, and under which nothing is left."""
     for heading in reversed(parse_page(text).headings):
-        page, lines = parse_page(text), split_lines(text)
-        ends = [h.lines.start for h in page.headings if h.level <= heading.level]
-        ends += [note.lines.start for note in page.footnotes]
-        end = min((n for n in ends if n >= heading.lines.end), default=len(lines))
-        is_empty = not "".join(lines[heading.lines.end : end]).strip()
-        if heading.section and is_empty and authors.is_bots(path, heading):
+        if heading.section and editing.is_bare(text, heading) and authors.is_bots(path, heading):
             text = editing.delete_lines(text, heading.lines)
     return text
 

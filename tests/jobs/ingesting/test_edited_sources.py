@@ -36,6 +36,19 @@ Always do these:
 | Monday | Park |
 | Friday | Beach |
 """
+SEASONS = {
+    "spring": "## Spring\n\nThe coat is brushed daily in spring.\n\n",
+    "ticks": "### Ticks\n\nTicks are pulled out with tweezers.\n\n",
+    "fleas": "### Fleas\n\nFleas are combed out over a sheet.\n\n",
+    "summer": "## Summer\n\nWalks are taken before nine in summer.\n\n",
+    "Summer": "## Summer\n\nWalks are taken before eight in summer.\n\n",
+    "heat": "## Heat\n\nWalks are taken before nine in summer.\n\n",
+    "winter": "## Winter\n\nSalt is washed off the paws in winter.\n\n",
+}
+
+
+def year(names):
+    return {"raw/tank.md": "# Dog year\n\n" + "".join(map(SEASONS.get, names.split()))}
 
 
 def body(genome, name=OWN):
@@ -65,6 +78,45 @@ def test_the_page_ends_as_if_the_new_version_had_been_the_first(genome, tmp_path
     ours, theirs = (body(g).partition("\n[^") for g in (genome, fresh))
     assert ours[0] == theirs[0]
     assert genome.checked_quotations() == fresh.checked_quotations()
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("spring ticks fleas summer winter", "summer"),
+        ("summer winter", "spring Summer winter"),
+        ("spring fleas summer winter", "spring ticks fleas heat winter"),
+    ],
+)
+def test_sections_come_and_go_in_the_sources_order(genome, old, new):
+    genome.commit(year(old))
+    genome.run()
+    genome.commit(year(new))
+    assert genome.run().outcomes == ["merged"]
+    ours, sources = (re.findall("(?m)^##.*", t) for t in (body(genome), year(new)["raw/tank.md"]))
+    assert [heading for heading in ours if heading != "## Related"] == sources
+
+
+@pytest.mark.parametrize(
+    ("path", "old", "new", "stays"),
+    [
+        (
+            OWN,
+            "## Summer\n",
+            "## Summer\n\n%% Ask. %%\n",
+            "## Summer\n\n%% Ask. %%",
+        ),
+        (OWN, "## Summer\n", "## Hot days\n", "## Hot days\n"),
+        (OWN, "## Summer\n", "## *Summer*\n", "## *Summer*\n"),
+        ("wiki/index.md", "\n## ", "\nSee [[sources/tank#Summer]].\n\n## ", "## Summer\n"),
+    ],
+)
+def test_a_heading_that_a_person_has_a_share_in_outlasts_its_section(genome, path, old, new, stays):
+    genome.commit(year("spring summer winter"))
+    genome.run()
+    genome.commit({path: genome.read(path).replace(old, new, 1), **year("spring winter")})
+    assert genome.run().outcomes == ["merged"]
+    assert stays in body(genome) and "Walks" not in body(genome)
 
 
 @pytest.fixture
