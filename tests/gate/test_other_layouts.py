@@ -13,27 +13,23 @@ from kgbot.wiki.render import render
 from kgbot.wiki.snapshot import Snapshot
 from tests.support.chores import page, path_of
 from tests.support.gate import BASE, GOOD, LOG, NEW, OLD, facts_for, failing, places, tank
-from tests.support.wiki import TODAY
+from tests.support.wiki import TODAY, with_files
 
 MANIFEST, HOT, SHED = ".manifest.json", "wiki/hot.md", path_of("shed")
 BOOKS = {MANIFEST: '{"sources": {}}\n', HOT: "# Hot\n\n## Recent Activity\n\n- I dug.\n"}
 DIGESTS = {tank.path: Digest.of(b"tank")}
 
 
-def grown(wiki, texts):
-    return replace(wiki, paths=wiki.paths | set(texts), texts={**wiki.texts, **texts})
-
-
 def vault(texts, **habits):
-    return grown(Snapshot(replace(GENOME, **habits), BASE.paths, BASE.texts), texts)
+    return with_files(Snapshot(replace(GENOME, **habits), BASE.paths, BASE.texts), texts)
 
 
 def ingested(base, path=NEW, old="", new=""):
     """Facts for the good ingest, with one replacement."""
-    head = grown(base, render(base, tank.changes(*GOOD), "garden", TODAY).files)
-    head = grown(head, kept_books(base, head, DIGESTS))
+    head = with_files(base, render(base, tank.changes(*GOOD), "garden", TODAY).files)
+    head = with_files(head, kept_books(base, head, DIGESTS))
     assert old in head.texts[path]
-    head = grown(head, {path: head.texts[path].replace(old, new, 1)})
+    head = with_files(head, {path: head.texts[path].replace(old, new, 1)})
     return facts_for(head, base, digests=DIGESTS)
 
 
@@ -56,7 +52,7 @@ def test_the_manifest_and_hot_md_are_derived_again(path, old, new, rules):
 def test_neither_changes_or_goes_without_an_ingest(path):
     base = vault(BOOKS, manifest=MANIFEST, hot=HOT)
     without = replace(base, texts={p: text for p, text in base.texts.items() if p != path})
-    for head in (grown(base, {path: "{}\n"}), without):
+    for head in (with_files(base, {path: "{}\n"}), without):
         assert "paths" in failing(facts_for(head, base))
 
 
@@ -105,7 +101,7 @@ def test_the_bots_own_list_of_sources_grows():
 def test_a_file_name_may_have_the_vaults_prefix():
     base = vault({}, prefixes={PageType.CONCEPT: "idea-"})
     assert not failing(ingested(base, OLD))
-    named = facts_for(grown(base, {path_of("idea"): page("Shed")}), base)
+    named = facts_for(with_files(base, {path_of("idea"): page("Shed")}), base)
     assert places(keys.new_names_are_the_pages_own, named) == [(path_of("idea"), None)]
 
 
@@ -119,7 +115,7 @@ def test_a_file_name_may_have_the_vaults_prefix():
 )
 def test_only_an_agents_plain_sentence_may_be_revised(old, folders, holds):
     base = vault({SHED: page("Shed", f"It is dry.\n\n{old}\n\nIt is big.")}, agent_folders=folders)
-    facts = facts_for(grown(base, {SHED: page("Shed", "It is dry.\n\nIt is big.")}), base)
+    facts = facts_for(with_files(base, {SHED: page("Shed", "It is dry.\n\nIt is big.")}), base)
     assert bool(places(pages.human_text_stays, facts)) == holds
 
 
@@ -128,5 +124,5 @@ def test_only_an_agents_plain_sentence_may_be_revised(old, folders, holds):
 )
 def test_a_page_does_not_take_the_name_of_a_source_in_a_folder_of_the_same_name(name, holds):
     base = vault({"sources/tank.md": ""}, raw="sources", more_raw=("notes",))
-    facts = facts_for(grown(base, {path_of(name): page("Well")}), base)
+    facts = facts_for(with_files(base, {path_of(name): page("Well")}), base)
     assert bool(places(files.names_are_distinct, facts)) == holds

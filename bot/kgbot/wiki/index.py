@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import lru_cache
-from itertools import compress, count
 from operator import gt
 
 from kgbot.wiki.diff import PageChange
@@ -86,7 +85,7 @@ def _bots_entries(layout: Layout, index: str, change: PageChange) -> Iterator[tu
     forms = layout, replace(layout, shared_names=None), replace(layout, shared_names=frozenset())
     targets = {next(targets_in(_link(form, change.path, ""))) for form in forms}
     lines = split_lines(index)
-    for number in compress(count(), map(targets.__contains__, map(_target_of, lines))):
+    for number in (n for n, line in enumerate(lines) if _target_of(line) in targets):
         item = _as_item(lines[number].rstrip("\r\n"))
         if link := INLINE.match(item, len("- ")):
             rest = item[link.end() :].removeprefix(_status(change.old))
