@@ -88,3 +88,6 @@ PROFILE = "full adds the graph, verification, history and change sets."
 LANGUAGE = "The language that pages are written in."
 Json = Annotated[bool, Option("--json", help="Print one JSON document; logs go to stderr.")]
 Debug = Annotated[bool, Option("--debug", help="Show tracebacks.")]
+JOBS = Option(
+    "--jobs", "-j", metavar="N", min=1, max=64, help="A genome's sources to work on side by side."
+)

@@ -91,9 +91,7 @@ def worker(
         ),
     ] = None,
     slots: Annotated[int, Option(metavar="N", min=1, max=256, help="Genomes at a time.")] = 1,
-    jobs: Annotated[
-        int, Option("--jobs", "-j", metavar="N", min=1, max=64, help="Sources at a time in each.")
-    ] = 1,
+    jobs: Annotated[int, flags.JOBS] = 1,
     pool: Pool = "kgbot",
     address: Address = None,
     namespace: Namespace = "default",

@@ -53,12 +53,7 @@ def run(
     curate: Annotated[
         bool, typer.Option("--curate", help="Afterwards, do what `kgbot curate` does.")
     ] = False,
-    jobs: Annotated[
-        int,
-        typer.Option(
-            "--jobs", "-j", metavar="N", min=1, max=64, help="Sources to work on side by side."
-        ),
-    ] = 1,
+    jobs: Annotated[int, flags.JOBS] = 1,
     writer: flags.Writer = None,
     reviewer: flags.Reviewer = None,
     entailment: flags.Entailment = None,

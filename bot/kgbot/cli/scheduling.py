@@ -49,10 +49,7 @@ def install(
     limit: Annotated[
         int | None, Option("--limit", "-n", metavar="N", min=1, help="The most sources in a run.")
     ] = None,
-    jobs: Annotated[
-        int | None,
-        Option("--jobs", "-j", metavar="N", min=1, max=64, help="Sources to work on side by side."),
-    ] = None,
+    jobs: Annotated[int | None, flags.JOBS] = None,
     port: Annotated[
         int | None, Option(metavar="PORT", min=1024, max=65535, help="The console's port.")
     ] = None,

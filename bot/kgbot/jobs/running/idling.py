@@ -5,16 +5,13 @@ Most runs of a timer are such. This module imports none of the pipeline, which t
 
 import hashlib
 import json
-import os
-import shutil
 import time
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 
 from kgbot.config.assets import shipped
-from kgbot.config.credentials import secret
-from kgbot.config.home import Home, expanded
+from kgbot.config.home import Home
 from kgbot.errors import Busy, KgbotError
 from kgbot.forges.pulls import PullKind
 from kgbot.jobs import clock
@@ -23,7 +20,7 @@ from kgbot.jobs.opening.genome import Genome
 from kgbot.jobs.opening.policies import load_policy
 from kgbot.jobs.opening.workspace import Workspace, memos_of, writing
 from kgbot.jobs.pending.unseen import elsewhere, uncommitted_in
-from kgbot.models.spec import Backend, ModelChoice
+from kgbot.models.presence import is_at_hand
 from kgbot.reports.report import RunReport
 from kgbot.reports.schema import read_report
 from kgbot.sandbox.mechanism import Mechanism, choose_mechanism
@@ -155,16 +152,7 @@ class Idling:
         plan, shallow = self._settings[0], genome.git.path("shallow")
         models = filter(None, (plan.writer, plan.reviewer, plan.review.entailment))
         history = refs, shallow.is_file() and shallow.read_bytes()
-        return _digest([history, assets, names, layout, settings, list(map(_is_at_hand, models))])
-
-
-def _is_at_hand(model: ModelChoice) -> tuple[bool, bool]:
-    """Its key, and its program or file. Opening it would tell, but loads its SDK."""
-    has_key = bool(secret(model.config.key_env or f"{model.backend.upper()}_API_KEY"))
-    if model.backend is Backend.CLAUDE_CLI:
-        return has_key, bool(shutil.which(expanded(model.config.program or "claude")))
-    is_file = model.backend in (Backend.LLAMA, Backend.ENTAILMENT) and not model.hub_repo
-    return has_key, is_file and os.access(expanded(model.model), os.R_OK)
+        return _digest([history, assets, names, layout, settings, list(map(is_at_hand, models))])
 
 
 def _equipment(genome: Genome) -> str:
