@@ -141,3 +141,24 @@ def test_a_name_that_is_also_a_pages_means_the_page():
     pages = {"wiki/concepts/watering-in-a-dry-august.md": ""}
     for text in ("See watering-in-a-dry-august.", "See watering-in-a-dry-august.md."):
         assert meant({**pages, "wiki/a.md": text}, SOURCE) == []
+
+
+PAPER, LINK = "raw/Drip lines_2104.05343v1.pdf", "https://arxiv.org/abs/2104.05343"
+
+
+@pytest.mark.parametrize(
+    ("text", "others", "is_meant"),
+    [
+        (f"| **Link** | [arXiv 2104.05343]({LINK}) |", [], True),
+        (f"---\nsource_url: {LINK}v1\n---\n", ["raw/2104.05344.pdf"], True),
+        (f"Link: {LINK}", ["raw/2104.05343v2.pdf"], False),
+        (f"It builds on {LINK}.", [], False),
+        (f"Related link: {LINK}", [], False),
+        (f"Link: https://example.org/blog\n\nPaper: {LINK}", [], False),
+        (f"## References\n\n- Paper: {LINK}", [], False),
+        (f"## To read\n\n- Paper: {LINK}", [], False),
+    ],
+)
+def test_a_paper_is_known_by_the_arxiv_number_that_its_page_gives_first(text, others, is_meant):
+    assert meant({"wiki/sources/drip.md": text}, PAPER, *others) == [PAPER] * is_meant
+    assert meant({"wiki/concepts/drip.md": text}, PAPER, *others) == []

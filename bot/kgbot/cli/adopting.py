@@ -1,8 +1,9 @@
 """The command that looks at an existing vault."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import asdict, replace
 from math import ceil
+from shlex import quote
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -86,6 +87,7 @@ def adopt(
             "pages": found.pages,
             "sources": found.standings,
             "backlog": found.backlog,
+            "whole_folders": list(map(asdict, found.whole_folders)),
             "problems": [{"path": path, "problem": what} for path, what in found.problems],
             "first_run": first.as_json(),
             "written": list(wanted),
@@ -106,6 +108,12 @@ def _found(genome: "Genome", found: "Findings") -> Iterator[str]:
         ", ".join(f"{n} {state}" for state, n in found.standings.items()) or "none"
     )
     yield from (f"{n:>7} pending in {folder}/" for folder, n in [*found.backlog.items()][:SHOWN])
+    if found.whole_folders:
+        yield f"\nFolders that a page gives whole as its source: {len(found.whole_folders)}"
+        for one in found.whole_folders[:SHOWN]:
+            yield f"{one.pending:>7} pending in {one.folder}/, which {one.page} gives"
+        example = quote(f"{found.whole_folders[0].folder}=evidence")
+        yield f"That cites no file. If one has been read already: kgbot adopt --mode {example}"
     if found.problems:
         yield f"\nProblems, none of which stops a run: {len(found.problems)}"
     yield from (f"  {path}: {what}" for path, what in found.problems[:SHOWN])

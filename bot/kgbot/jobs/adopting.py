@@ -4,6 +4,7 @@ import posixpath
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import PurePosixPath
 
 import tomlkit
 
@@ -17,8 +18,18 @@ from kgbot.jobs.opening.workspace import Workspace
 from kgbot.jobs.pending.backlog import Mode, matches
 from kgbot.jobs.pending.job import Candidate, survey
 from kgbot.sources.read import refuse_by_name_and_size
+from kgbot.wiki.cited_folders import folders_given
 from kgbot.wiki.frontmatter import read_frontmatter
 from kgbot.wiki.layout import is_under
+
+
+@dataclass(frozen=True)
+class WholeFolder:
+    """A page gives it as a source, so what is pending in it may have been read already."""
+
+    folder: str
+    page: str
+    pending: int
 
 
 @dataclass(frozen=True)
@@ -27,6 +38,7 @@ class Findings:
     standings: Mapping[str, int]
     backlog: Mapping[str, int]
     """How many sources are pending in each folder, the largest first."""
+    whole_folders: Sequence[WholeFolder]
     problems: Sequence[tuple[str, str]]
     """Paths and what is wrong with them. None of it stops a run."""
 
@@ -38,8 +50,17 @@ def examine(workspace: Workspace) -> Findings:
         len(workspace.wiki().entries),
         Counter(candidate.standing.value for candidate in candidates),
         dict(Counter(posixpath.dirname(c.source.path) for c in pending).most_common()),
+        _whole_folders(workspace, pending),
         [*_untidy_pages(workspace), *_unreadable(workspace, pending)],
     )
+
+
+def _whole_folders(workspace: Workspace, pending: Sequence[Candidate]) -> list[WholeFolder]:
+    wiki = workspace.wiki()
+    above = (str(folder) for c in pending for folder in PurePosixPath(c.source.path).parents)
+    counts = Counter(f for f in above if any(is_under(f, raw) for raw in wiki.layout.raws))
+    pages = folders_given(wiki, counts)
+    return [WholeFolder(f, pages[f], count) for f, count in counts.most_common() if f in pages]
 
 
 def _untidy_pages(workspace: Workspace) -> Iterator[tuple[str, str]]:

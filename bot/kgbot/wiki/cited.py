@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
-from kgbot.wiki.addresses import addresses_in, files_on_forges
+from kgbot.wiki.addresses import addresses_in, files_on_forges, own_preprint
 from kgbot.wiki.layout import CONFLICT, Layout, PageType
 from kgbot.wiki.links import Resolver, targets_in
 from kgbot.wiki.page import Page
@@ -158,7 +158,7 @@ def cited_in(
                 meant = twins.of(target) if wiki.layout.is_source(target) else None
                 dead += [] if meant else [target]
             keyed.add(meant)
-        is_summary = is_others and _is_about_a_source(wiki.layout, entry)
+        is_summary = is_others and is_about_a_source(wiki.layout, entry)
         texts = (line[0] for line in trace.lines if not isinstance(line, str))
         folders = frozenset(names.folders_in(texts) if is_summary else ())
         found = {anything.resolve(target, path) for target in trace.links}
@@ -192,12 +192,20 @@ def cited_in(
             hints.paths.extend((path, target) for target in dead)
             if is_summary and not (here or dead):
                 hints.pages.append(path)
+                hints.preprints.extend((path, number) for number in _preprint(trace))
     return Cited(frozenset(cited), frozenset(addresses), frozenset(by_others), hints)
 
 
-def _is_about_a_source(layout: Layout, entry: Entry) -> bool:
+def is_about_a_source(layout: Layout, entry: Entry) -> bool:
     is_typed = entry.type.casefold().startswith(("source", "summary"))
     return is_typed or layout.kind_at(entry.path) is PageType.SOURCE
+
+
+def _preprint(trace: Trace) -> list[str]:
+    """Only the first field can be the page's own. Later ones are other papers'."""
+    lines = (line for line in trace.lines if not isinstance(line, str))
+    said = (text for text, under, is_ahead in lines if not (is_ahead or _READING.search(under)))
+    return list(filter(None, [own_preprint(next((t for t in said if "://" in t), ""))]))
 
 
 def _given_as_source(line: str, under: str) -> str:

@@ -7,9 +7,10 @@ series is very like the last, and a source that is wrongly taken for done is nev
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
+from kgbot.wiki.addresses import PREPRINT
 from kgbot.wiki.layout import relative
 from kgbot.wiki.links import path_key
 from kgbot.wiki.names import bare_name, name_key
@@ -49,6 +50,8 @@ class Hints:
     """A page, and a file that it names in passing or in another spelling. It may have moved."""
     stems: list[tuple[str, str]] = field(default_factory=list)
     """A page, and a source whose name it has without the extension, and so may be a page's."""
+    preprints: list[tuple[str, str]] = field(default_factory=list)
+    """One of `pages`, and the arXiv number that it gives as its source's."""
 
     def __bool__(self) -> bool:
         return bool(self.paths or self.phrases or self.pages or self.files or self.stems)
@@ -95,6 +98,7 @@ def paired(
             found[source] = page
     for page, phrase in hints.phrases:
         found.update(dict.fromkeys(shelf.named_in(phrase, page), page))
+    found |= _by_number(hints.preprints, titles, could_know)
     names = {page: _Name.of(_stem(page), wiki.entries[page].title) for page in hints.pages}
     # A page about code, data or a picture is named without that extension too.
     shelves = [shelf]
@@ -110,6 +114,23 @@ def paired(
     for page in names:
         if source := by_any[page] if is_habit else about(page, TELLING_KEY_BYTES):
             found[source] = page
+    return found
+
+
+def _by_number(
+    preprints: Sequence[tuple[str, str]],
+    sources: Iterable[str],
+    could_know: Callable[[str, str], bool],
+) -> dict[str, str]:
+    """Of two versions of a paper, or a paper and notes on it, either may be unread."""
+    numbered, found = defaultdict(list), {}
+    for path in sorted(sources) if preprints else ():
+        for number in PREPRINT.findall(posixpath.basename(path)):
+            numbered[number].append(path)
+    for page, number in preprints:
+        known = [path for path in numbered[number] if could_know(page, path)]
+        if len(set(map(without_format, known))) == 1:
+            found[known[0]] = page
     return found
 
 

@@ -165,3 +165,32 @@ def test_without_that_word_an_agents_sentence_is_a_persons(revising, server):
     revising.run(*server.both)
     assert f"(a person's) {OLD}" in server.prompts("writer")[0]
     assert revising.read("wiki/concepts/pump.md") == AGENTS
+
+
+def test_adopt_lists_the_folders_that_pages_give_whole_and_leaves_them_pending(genome):
+    folders = "pump docs/api", "pump docs", "pump", "site", "later", "other"
+    genome.commit({f"raw/{folder}/a.md": f"On {folder}." for folder in folders})
+    said = "Source: `raw/site`, raw/other/gone.md\n\n## To read\n\nSource: raw/later/\n"
+    genome.commit({"wiki/concepts/a.md": f"---\nsources: [raw/pump docs/]\n---\n{said}"})
+    found = genome.kgbot("adopt").json["whole_folders"]
+    assert [tuple(one.values()) for one in found] == [
+        ("raw/pump docs", "wiki/concepts/a.md", 2),
+        ("raw/site", "wiki/concepts/a.md", 1),
+    ]
+    assert len(pending(genome)) == len(folders)
+    after = genome.kgbot("adopt", "--mode", "raw/pump docs=evidence").json["whole_folders"]
+    assert [one["folder"] for one in after] == ["raw/site"]
+
+
+def test_what_a_saved_page_loads_is_no_source_unless_it_may_be_a_program(genome):
+    loads = '<link rel="stylesheet" href="../a.css"><script src="js/app.js"></script>'
+    loads += "\n<script src='lib.min.js'></script><script defer src=\"site.js?v=2\"></script>"
+    parts = "a.css", "deck/js/app.js", "deck/lib.min.js", "deck/site.js?v=2", "deck/app.js"
+    genome.commit({"raw/deck/index.html": loads, **{f"raw/{part}": f"// {part}" for part in parts}})
+    assert sorted(pending(genome)) == [
+        "raw/deck/app.js",
+        "raw/deck/index.html",
+        "raw/deck/js/app.js",
+    ]
+    genome.commit({"wiki/sources/deck.md": "From [[raw/deck/index.html]]."})
+    assert pending(genome) == ["raw/deck/app.js"]

@@ -23,7 +23,7 @@ from kgbot.store.grep import grep
 from kgbot.store.history import ages
 from kgbot.store.objects import Blob
 from kgbot.wiki.cited import Cited
-from kgbot.wiki.embeds import PICTURE, pictures_in
+from kgbot.wiki.embeds import PICTURE, SCRIPT_OR_STYLE, loaded_by, pictures_in, without_query
 from kgbot.wiki.housekeeping import is_by_product, is_contact_card
 from kgbot.wiki.links import path_key
 from kgbot.wiki.pairing import DATE
@@ -100,10 +100,18 @@ class Backlog:
             return "It is a contact card."
         if self._shelves.is_housekeeping(path):
             return "It describes its folder."
+        if page := self._page_that_loads(path):
+            return f"It is a script or style sheet of {page}."
         if path in self._own or path in self._recorded.paths or not self._any_twins.of(path):
             return ""
         twin = self._done_twins.of(path)
         return f"The wiki has it from {twin}, in another format." if twin else ""
+
+    def _page_that_loads(self, path: str) -> str:
+        """A plain script may be a program's source, unless others have read its page without it."""
+        page = self._loaded.get(without_query(path), "") if SCRIPT_OR_STYLE.search(path) else ""
+        is_plain = path.endswith((".js", ".mjs")) and not path.endswith(".min.js")
+        return "" if page and is_plain and page not in self._cited.by_others else page
 
     def _is_asked_for(self, path: str) -> bool:
         """By its own mode, or with `kgbot add`."""
@@ -173,6 +181,13 @@ class Backlog:
     def _pictures_shown(self) -> str:
         hits = grep(self._git, self._tip, rf"\.({PICTURE})", self._folders())
         return path_key(unquote("\n".join(p for hit in hits for p in pictures_in(hit.text))))
+
+    @cached_property
+    def _loaded(self) -> Mapping[str, str]:
+        """Each script or style sheet that a saved web page loads, with that page."""
+        hits = grep(self._git, self._tip, "<(script|link)", self._folders())
+        pages = (h for h in hits if h.path.endswith((".html", ".htm")) and h.path in self._tree)
+        return {part: hit.path for hit in pages for part in loaded_by(hit.path, hit.text)}
 
     @cached_property
     def _ignored(self) -> list[tuple[str, str]]:
