@@ -149,3 +149,9 @@ ROWS = "- hose.md: on hoses\n- [[pump]]\n- [Tank](tank.txt)\n"
 def test_a_file_about_those_beside_it_is_known_by_what_it_says(name, text, expected):
     files = [f"raw/a/b/{file}" for file in (name, "hose.md", "pump.md", "tank.txt")]
     assert is_housekeeping(GENOME, files[0], len(text), lambda: text, files) == expected
+
+
+@pytest.mark.parametrize(("beside", "is_left"), [("raw/a.md", True), ("raw/b.md", False)])
+def test_a_converters_record_is_known_by_the_text_beside_it(beside, is_left):
+    path, text = "raw/a_meta.json", '{"table_of_contents": [], "page_stats": []}'
+    assert is_housekeeping(GENOME, path, len(text), lambda: text, {path, beside}) == is_left

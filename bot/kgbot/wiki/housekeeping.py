@@ -81,7 +81,7 @@ def is_housekeeping(
     `files` are the sources in its own folder and below it.
     """
     raw = _raw_of(layout, path)
-    if _LEDGER.fullmatch(relative(path, raw).casefold()):
+    if _LEDGER.fullmatch(relative(path, raw).casefold()) or _is_a_converters(path, files):
         return True
     if not may_be_housekeeping(path, size):
         return False
@@ -93,6 +93,11 @@ def is_housekeeping(
         or (extension in _RECORDS and _is_a_card(path, text, files))
         or (extension in (*_NOTES, *_RECORDS) and _is_a_list(path, text, files))
     )
+
+
+def _is_a_converters(path: str, files: Collection[str]) -> bool:
+    """Marker writes a PDF's outline and page statistics beside the text that it makes of it."""
+    return path.endswith("_meta.json") and f"{path.removesuffix('_meta.json')}.md" in files
 
 
 def _is_a_tag(path: str, text: str, files: Collection[str]) -> bool:
