@@ -86,6 +86,8 @@ def test_a_folders_readme_is_listed_as_ignored_until_the_operator_asks_for_it(tm
         ("raw/manual.pdf:Zone.Identifier", True),
         ("raw/code/skills-lock.json", True),
         ("raw/resources/Diagram 1.svg.xml", True),
+        ("raw/lab/Debug/Src/main.d", True),
+        ("raw/lab/Src/main.d", False),
         ("raw/feeds/svg.xml", False),
         ("raw/front-door-lock.json", False),
         ("raw/cache/eviction.md", False),

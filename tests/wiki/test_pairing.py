@@ -162,3 +162,10 @@ PAPER, LINK = "raw/Drip lines_2104.05343v1.pdf", "https://arxiv.org/abs/2104.053
 def test_a_paper_is_known_by_the_arxiv_number_that_its_page_gives_first(text, others, is_meant):
     assert meant({"wiki/sources/drip.md": text}, PAPER, *others) == [PAPER] * is_meant
     assert meant({"wiki/concepts/drip.md": text}, PAPER, *others) == []
+
+
+def test_a_short_title_is_enough_if_it_is_the_whole_name_of_one_file():
+    page = "wiki/sources/a.md"
+    assert meant({page: "# ADR.md"}, "raw/ADR.md") == ["raw/ADR.md"]
+    assert meant({page: "# ADR"}, "raw/ADR.md") == []
+    assert meant({page: "# ADR.md"}, "raw/a/ADR.md", "raw/b/ADR.md") == []

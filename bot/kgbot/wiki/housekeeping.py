@@ -49,7 +49,8 @@ _BY_PRODUCT = re.compile(
     r"(?:^|/)(?:__pycache__|__macosx|node_modules|graphify-out|[^/]+\.egg-info)/"
     r"|(?:^|/)_?caches?/(?:.*/)?[0-9a-f]{32,}(?:\.(?:json|bin|pkl))?$"
     r"|(?:^|/)~\$[^/]+\.(?:doc|xls|ppt)[xm]?$"
-    r"|\.(?:pyc|crdownload|svg\.xml)$|:zone\.identifier$"
+    r"|\.(?:pyc|o|class|crdownload|svg\.xml)$|(?:^|/)(?:debug|release)/.*\.(?:d|su|cyclo|map)$"
+    r"|:zone\.identifier$"
     r"|(?:^|/)_?(?:git)?keep(?:\.txt)?$|_(?:content_list(?:_v2)?|middle)\.json$"
     r"|\.lock$|(?:^|/)[^/ -]+-lock\.(?:json|ya?ml)$"
 )
@@ -57,8 +58,13 @@ _BY_PRODUCT = re.compile(
 
 
 def is_by_product(layout: Layout, path: str) -> bool:
-    """A cache, an installed package, a lock, a converter's workings or an unfinished download."""
+    """A cache, a package, a lock, a compiler's or converter's workings, an unfinished download."""
     return bool(_BY_PRODUCT.search(relative(path, _raw_of(layout, path)).casefold()))
+
+
+def is_promoted(layout: Layout, path: str) -> bool:
+    """obsidian-wiki moves a draft there once it has made pages of it."""
+    return f"/{relative(path, layout.root)}".startswith("/_raw/_archived/")
 
 
 def is_contact_card(path: str) -> bool:

@@ -17,7 +17,10 @@ from kgbot.wiki.snapshot import Snapshot
 _LISTS = ("sources", "files", "ingested")
 _PATH_KEYS = ("path", "source_path", "source", "file", "source_id")
 _HASH_KEYS = ("content_hash", "sha256", "hash", "md5")
-_MARKS = frozenset({"ingested_at", "last_ingested", "pages_created", "pages_produced", *_HASH_KEYS})
+_COPY_KEYS = ("raw_source", "raw_path", "raw_file", "raw_archived", "archived_to")
+_INGESTED = frozenset({"ingested_at", "last_ingested", "pages_created", "pages_produced"})
+_MARKS = _INGESTED | {*_HASH_KEYS}
+_LEDGER = re.compile(r".*(?:manifest|ingest).*\.json", re.I)
 _NOT_YET = frozenset({"pending", "new", "queued", "failed", "error"})
 _ALGORITHMS = {32: "md5", 40: "sha1", 64: "sha256"}
 _OURS = {"ingested_by": "kgbot"}
@@ -37,15 +40,32 @@ class Digest:
         return cls(hashlib.sha256(data).hexdigest(), md5.hexdigest(), len(data))
 
 
-def ingested_sources(wiki: Snapshot) -> Mapping[str, str]:
-    """Each source that the manifest records, with its hash in hex digits, or else with nothing."""
+def ingested_sources(wiki: Snapshot, ledgers: Iterable[str] = ()) -> Mapping[str, str]:
+    """Each source that the manifest records, with its hash in hex digits, or else with nothing.
+
+    `ledgers` are the texts of files that may be manifests under other names. A list of downloads
+    has hashes too, so there an entry must speak of an ingest.
+    """
     finder, found = _Finder(wiki.layout, wiki.paths), {}
-    for _, member, key in _entries(wiki.texts.get(wiki.layout.manifest, "")):
+    others = (e for text in ledgers for e in _entries(text) if _is_ingested(e[1].value))
+    for _, member, key in (*others, *_entries(wiki.texts.get(wiki.layout.manifest, ""))):
         entry = member.value if isinstance(member.value, dict) else {"hash": member.value}
-        if (path := finder.find(key)) and str(entry.get("status")).lower() not in _NOT_YET:
+        if str(entry.get("status")).lower() in _NOT_YET:
+            continue
+        if path := finder.find(key):
             hashes = (str(entry.get(name)).rpartition(":")[2].lower() for name in _HASH_KEYS)
             found[path] = next((h for h in hashes if _is_hash(h)), "")
+        # An entry for a web page may say where its copy is. Its hash is not of that copy.
+        for copy in (str(entry[name]) for name in _COPY_KEYS if name in entry and not path):
+            if saved := finder.find(copy) or finder.find(copy.partition(" (")[0]):
+                found.setdefault(saved, "")
     return found
+
+
+def may_be_ledger(layout: Layout, path: str) -> bool:
+    folder, name = posixpath.split(path)
+    is_placed = folder in (layout.root, layout.wiki) and path != layout.manifest
+    return is_placed and bool(_LEDGER.fullmatch(name))
 
 
 def is_as_recorded(recorded: str, data: bytes) -> bool:
@@ -172,6 +192,10 @@ def _entries(text: str) -> Iterator[tuple[int, Member, str]]:
 
 def _is_entry(value: object) -> bool:
     return isinstance(value, dict) and not _MARKS.isdisjoint(value)
+
+
+def _is_ingested(value: object) -> bool:
+    return isinstance(value, dict) and any(map(value.get, _INGESTED))
 
 
 def _is_hash(text: str) -> bool:

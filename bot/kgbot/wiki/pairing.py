@@ -98,6 +98,7 @@ def paired(
             found[source] = page
     for page, phrase in hints.phrases:
         found.update(dict.fromkeys(shelf.named_in(phrase, page), page))
+    found |= _by_file_name(wiki, hints.pages, titles, could_know)
     found |= _by_number(hints.preprints, titles, could_know)
     names = {page: _Name.of(_stem(page), wiki.entries[page].title) for page in hints.pages}
     # A page about code, data or a picture is named without that extension too.
@@ -115,6 +116,21 @@ def paired(
         if source := by_any[page] if is_habit else about(page, TELLING_KEY_BYTES):
             found[source] = page
     return found
+
+
+def _by_file_name(
+    wiki: Snapshot,
+    pages: Sequence[str],
+    sources: Iterable[str],
+    could_know: Callable[[str, str], bool],
+) -> dict[str, str]:
+    """A title such as `ADR.md` is a file's name, however short it is."""
+    named = defaultdict(list)
+    for path in sources if pages else ():
+        named[path_key(posixpath.basename(path))].append(path)
+    titled = ((page, named[path_key(wiki.entries[page].title)]) for page in pages)
+    only = ((page, paths[0]) for page, paths in titled if len(paths) == 1)
+    return {path: page for page, path in only if "." in path[-9:] and could_know(page, path)}
 
 
 def _by_number(

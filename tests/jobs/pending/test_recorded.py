@@ -31,3 +31,23 @@ def test_hashes_of_another_kind_leave_it_to_git_to_show_an_edit(tmp_path):
     assert pending(vault) == ["raw/b.md"]
     vault.commit(manifest(a="1", b="3"))
     assert pending(vault) == []
+
+
+def test_a_ledger_of_another_name_is_read_where_it_speaks_of_ingests_and_never_written(tmp_path):
+    def entry(text, when):
+        return {"sha256": hashlib.sha256(text.encode()).hexdigest(), "last_ingested": when}
+
+    files = {"raw/a.md": PUMP, "raw/b.md": TANK, "raw/c.md": SHED, "wiki/log.md": ""}
+    entries = entry(PUMP, "2026-01-01"), entry("Earlier.", "2026-01-01"), entry(SHED, None)
+    ledger = json.dumps({"files": dict(zip(files, entries, strict=False))})
+    vault = committed(tmp_path / "vault", {**files, ".build-manifest.json": ledger})
+    assert sorted(pending(vault)) == ["raw/b.md", "raw/c.md"]
+    assert vault.run("--writer", "extractive").outcomes == ["merged", "merged"]
+    assert vault.read(".build-manifest.json") == ledger and pending(vault) == []
+
+
+def test_the_copy_of_a_recorded_page_and_a_draft_that_was_put_away_are_not_pending(tmp_path):
+    entry = {"content_hash": "0" * 64, "raw_source": "_raw/a.md (from an archive)"}
+    files = {"_raw/a.md": PUMP, "_raw/_archived/b.md": TANK, "_raw/c/_archived/c.md": SHED}
+    files[".manifest.json"] = json.dumps({"sources": {"https://example.org/a": entry}})
+    assert pending(committed(tmp_path / "vault", files)) == ["_raw/c/_archived/c.md"]

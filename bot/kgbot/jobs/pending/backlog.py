@@ -24,7 +24,7 @@ from kgbot.store.history import ages
 from kgbot.store.objects import Blob
 from kgbot.wiki.cited import Cited
 from kgbot.wiki.embeds import PICTURE, SCRIPT_OR_STYLE, loaded_by, pictures_in, without_query
-from kgbot.wiki.housekeeping import is_by_product, is_contact_card
+from kgbot.wiki.housekeeping import is_by_product, is_contact_card, is_promoted
 from kgbot.wiki.links import path_key
 from kgbot.wiki.pairing import DATE
 from kgbot.wiki.source import Source
@@ -96,6 +96,8 @@ class Backlog:
     def _why_needless(self, path: str) -> str:
         if is_by_product(self._genome.layout, path):
             return "A program left it there."
+        if is_promoted(self._genome.layout, path) and path not in self._own:
+            return "Another tool put it away when it had read it."
         if is_contact_card(path):
             return "It is a contact card."
         if self._shelves.is_housekeeping(path):

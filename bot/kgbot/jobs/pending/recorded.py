@@ -7,7 +7,7 @@ from functools import cached_property
 from kgbot.jobs.pending.renames import is_kgbots
 from kgbot.store.history import last_edits
 from kgbot.store.snapshots import Commits
-from kgbot.wiki.manifest import ingested_sources, is_as_recorded
+from kgbot.wiki.manifest import ingested_sources, is_as_recorded, may_be_ledger
 from kgbot.wiki.sensitivity import is_private
 
 MAX_COMPARED_BYTES = 16 << 20
@@ -19,7 +19,10 @@ class Recorded:
     def __init__(self, commits: Commits, tip: str) -> None:
         self._commits, self._tip, self._git = commits, tip, commits.clone.git
         self._wiki, self._tree = commits.snapshot(tip), commits.visible(tip)
-        self._hashes = ingested_sources(self._wiki)
+        ledgers = (
+            p for p in self._tree if p.endswith(".json") and may_be_ledger(commits.layout, p)
+        )
+        self._hashes = ingested_sources(self._wiki, [commits.text(tip, p) or "" for p in ledgers])
         self._manifest_before: tuple[str, str] = ("", "")
         self._fitting: dict[str, bool] = {}
 
@@ -66,7 +69,7 @@ class Recorded:
 
     def _was_edited_later(self, path: str) -> bool:
         """So it was if the manifest had this hash before the source's last edit."""
-        if (commit := self._last_edits.get(path)) is None:
+        if not self._wiki.layout.manifest or (commit := self._last_edits.get(path)) is None:
             return False
         if self._manifest_before[0] != commit:
             name = f"{commit}^:{self._wiki.layout.manifest}"
