@@ -1,30 +1,35 @@
-"""Statements as a reviewer is shown them: in their place on the page, beside their evidence."""
+"""Statements as a reviewer is shown them: in their place on the page, beside their evidence.
+
+Every agent's child loads this as it starts, so what only `claims_of` needs is loaded there.
+"""
+
+from __future__ import annotations
 
 import posixpath
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import takewhile
+from typing import TYPE_CHECKING
 
-from kgbot.evidence.disagreement import Said, compare
-from kgbot.evidence.nearest import Existing, is_about_its_file, nearest_in, said_in, source_of
-from kgbot.wiki.diff import PageChange
+from kgbot.evidence.said import Said
 from kgbot.wiki.markup import visible, words
-from kgbot.wiki.page import Written
 from kgbot.wiki.provenance import credit_words
-from kgbot.wiki.quoting import Sources
 from kgbot.wiki.sensitivity import for_agents
-from kgbot.wiki.snapshot import Snapshot
 from kgbot.wiki.source import HEADING_JOINT, Document, Form, Sentence
 from kgbot.wiki.statement import Citation, Statement, split_voice
-from kgbot.wiki.supersession import is_retired, names_source
 from kgbot.wiki.terms import content_terms, overlap
 from kgbot.wiki.titles import whole_title
 from kgbot.wiki.voice import Voice
 
+if TYPE_CHECKING:
+    from kgbot.wiki.diff import PageChange
+    from kgbot.wiki.page import Written
+    from kgbot.wiki.quoting import Sources
+    from kgbot.wiki.snapshot import Snapshot
+
 SURROUNDING_CHARACTERS = 300
 NEIGHBOURS = 3
 """However large the wiki is, so that prompts stay level."""
-MIN_LIKENESS = 0.25
 MAX_NEIGHBOUR = 600
 
 _NO_SETTING = Said("")
@@ -106,6 +111,9 @@ def claims_of(
     wiki: Snapshot, change: PageChange, sources: Sources
 ) -> Iterator[tuple[str, Written, Claim]]:
     """Each with its key. What has no true quotation is left out: the gate holds it anyway."""
+    from kgbot.evidence.nearest import is_about_its_file
+    from kgbot.evidence.neighbours import Search
+
     moved = {(s.words, s.citations) for s in change.removed}
     for statement in change.added:
         sentences = sources.sentences(statement)
@@ -118,7 +126,7 @@ def claims_of(
                 and (statement.words, statement.citations) not in moved
                 and not is_about_its_file(change.entry, statement)
             ):
-                near = _Search(wiki, change, sources, statement).nearest(claim.said)
+                near = Search(wiki, change, sources, statement).nearest(claim.said)
                 claim = replace(claim, neighbours=near)
             yield change.key(statement), statement, claim
     for statement in sources.chosen_removals(change):
@@ -182,67 +190,3 @@ def _replacements(removed: Written, added: Sequence[Written]) -> tuple[Neighbour
     terms = content_terms(removed.words)
     best = sorted(added, key=lambda statement: -overlap(terms, content_terms(statement.words)))
     return tuple(Neighbour(visible(s.words)[:MAX_NEIGHBOUR]) for s in best[:NEIGHBOURS])
-
-
-@dataclass(frozen=True)
-class _Search:
-    """For the neighbours of one new statement."""
-
-    wiki: Snapshot
-    change: PageChange
-    sources: Sources
-    statement: Written
-
-    def nearest(self, said: Said) -> tuple[Neighbour, ...]:
-        """Those that code can compare it with come first: topics' pages, then the latest."""
-        own = frozenset(citation.path for citation in self.statement.citations)
-        compared, alike = [], []
-        for likeness, existing in nearest_in(self.wiki, said, own):
-            if compare(said, said_in(self.wiki, existing)):
-                compared.append(self._neighbour(existing))
-            elif likeness >= MIN_LIKENESS and existing.statement not in self.change.removed:
-                alike.append(existing)
-        compared.sort(key=lambda n: (bool(n.setting.topic), n.date), reverse=True)
-        found: dict[str, Neighbour] = {}
-        for neighbour in (*compared, *map(self._neighbour, alike[: 2 * NEIGHBOURS])):
-            found.setdefault(neighbour.text, neighbour)
-        return tuple(found.values())[:NEIGHBOURS]
-
-    def _neighbour(self, existing: Existing) -> Neighbour:
-        said, source = said_in(self.wiki, existing), source_of(self.wiki, existing)
-        around = (said.title, said.heading, said.lead_in, said.topic)
-        title, heading, lead_in, topic = (for_agents(visible(text)) for text in around)
-        neighbour = Neighbour(
-            visible(said.text)[:MAX_NEIGHBOUR],
-            heading=heading,
-            page="" if existing.entry.path == self.change.path else topic or title,
-            key=existing.key,
-            setting=Said("", title, heading, lead_in, topic, said.columns),
-        )
-        if source is None:
-            return neighbour
-        our_path = self.statement.citations[0].path
-        ours, theirs = (
-            self.sources.documents[our_path],
-            self.sources.documents.get(source.source_path),
-        )
-        them, us = (
-            (ours.title, source.source_path, source.title),
-            (source.title, our_path, ours.title),
-        )
-        is_superseded = names_source(ours.supersedes, *them) or (
-            theirs is not None and names_source(theirs.superseded_by, *us)
-        )
-        supersedes = names_source(ours.superseded_by, *them) or (
-            theirs is not None and names_source(theirs.supersedes, *us)
-        )
-        if not (is_superseded or supersedes):
-            is_superseded, supersedes = is_retired(source.source_status), is_retired(ours.status)
-        return replace(
-            neighbour,
-            source=title,
-            date=source.source_date,
-            status=source.source_status,
-            is_superseded=is_superseded,
-            supersedes=supersedes,
-        )

@@ -9,6 +9,7 @@ from kgbot.evidence.assertions import Assertion, assertions, has_pronoun, paired
 from kgbot.evidence.dates import Day, split_dates
 from kgbot.evidence.lexicon import meaning
 from kgbot.evidence.occasions import Span, relative_span
+from kgbot.evidence.said import Said as Said
 from kgbot.evidence.values import DATE, Value
 from kgbot.evidence.words import FUNCTION_WORDS, folded_words, normalise, stem, tokenise
 from kgbot.wiki.statement import opens_list
@@ -18,20 +19,6 @@ _EDITION = re.compile(r"\d+(?:\.\d+)+|(?<=\bv)\d+|(?<=\bversion )\d+", re.IGNORE
 _LABEL = re.compile(r"\b[A-Z]\w{2,} (\d[\d.]*\d|\d)\b")
 _SERIAL = re.compile(r"\b(?!(?:19|20)\d\d\b)\d{3,}\b")
 _YEAR = re.compile(r"\b(?:19|20)\d\d\b")
-
-
-@dataclass(frozen=True)
-class Said:
-    """A statement, and what tells a reader what it is about."""
-
-    text: str
-    title: str = ""
-    """Of its source; for a person's statement, of its page."""
-    heading: str = ""
-    lead_in: str = ""
-    topic: str = ""
-    """The title of the topic's page that it stands on, if it does."""
-    columns: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

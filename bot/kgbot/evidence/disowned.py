@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from kgbot.evidence.claims import Claim
-from kgbot.wiki.source import HEADING_JOINT, Document
+from kgbot.wiki.source import HEADING_JOINT, Document, unnumbered
 
 _GIVEN_UP = r"(?:rejected|withdrawn|discarded|abandoned|dismissed|deferred|retracted)"
 _IDEAS = (
@@ -92,4 +92,4 @@ def shows_it_is_set_aside(claim: Claim) -> bool:
 
 
 def sets_aside(heading: str) -> bool:
-    return _HEADING.search(heading) is not None
+    return _HEADING.search(unnumbered(heading)) is not None

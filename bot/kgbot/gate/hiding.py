@@ -19,7 +19,8 @@ MAX_LABEL = 16
 def headings_and_pages_have_statements(facts: Facts, policy: Policy) -> Iterator[Finding]:
     """A reviewer sees a title or a heading only above a statement."""
     for change in facts.pages:
-        for heading in only_in(change.new.headings, change.old.headings, lambda h: h.words):
+        old, new = change.old.headings, change.new.headings
+        for heading in only_in(new, old, lambda h: (h.section, h.words)):
             if not _is_accounted_for(facts, change, heading):
                 fault = "has no new statement under it" if heading.section else "is not the title"
                 message = f"The heading {excerpt(heading.words)} {fault}. Remove it."

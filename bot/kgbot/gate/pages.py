@@ -31,12 +31,12 @@ def human_text_stays(facts: Facts, policy: Policy) -> Iterator[Finding]:
         theirs = [statement for statement in theirs if statement not in agents]
         gone = only_in(theirs, change.new.statements, lambda s: s.raw)
         lost = {statement.line: statement.raw for statement in gone}
-        old = enumerate(split_lines(change.before or ""), start=1)
+        spent = {heading.lines.end for heading in spent_headings(change)}
+        old = [x for x in enumerate(split_lines(change.before or ""), start=1) if x[0] not in spent]
         new = enumerate(split_lines(change.after or ""), start=1)
         lost |= dict(only_in(old, new, lambda line: line[1].rstrip("\r\n")))
         shared = _bots_lines(change, bots_keys(facts.layout, change))
         shared |= {n + 1 for s in agents for n in range(s.lines.start, s.lines.end)}
-        shared |= {heading.lines.end for heading in spent_headings(change)}
         shared -= {statement.line for statement in gone}
         for number, text in sorted(lost.items()):
             if number not in shared and text.strip() not in ("", made):

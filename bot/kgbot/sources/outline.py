@@ -13,6 +13,7 @@ from kgbot.sources.characters import fold, label, visible
 from kgbot.sources.inline import Inline, Markup
 from kgbot.sources.lines import Line, dedent_code, joined
 from kgbot.sources.metadata import Metadata
+from kgbot.sources.recurring import Recurrences
 from kgbot.sources.splitting import split
 from kgbot.wiki.source import Document, Form, Sentence
 from kgbot.wiki.voice import Voice
@@ -84,6 +85,8 @@ class Outline:
         self._top: _Heading | None = None
         self._top_from = 0
         self._top_is_alone = True
+        self._recurrences = Recurrences()
+        self._headed_at = 0
 
     @property
     def is_empty(self) -> bool:
@@ -97,9 +100,12 @@ class Outline:
         if len(text) > MAX_HEADING:
             self.paragraph(lines)
             return
+        if len(self._sentences) > self._headed_at:
+            self._recurrences.fill(self._sentences[-1].headings)
+        self._headed_at = len(self._sentences)
         while self._path and self._path[-1].level >= level:
             self._path.pop()
-        self._path.append(_Heading(level, text))
+        self._path.append(_Heading(level, text and self._recurrences.name(self._headings(), text)))
         if any(h.level == _ASIDE for h in self._path):
             return
         if self._top is None:

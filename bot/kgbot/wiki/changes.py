@@ -188,3 +188,5 @@ class ChangeSet:
     """How many requests for changes its writer was given."""
     salt: str = ""
     """A private change set's secret, from which the names of its pages are made."""
+    outline: tuple[tuple[str, ...], ...] = ()
+    """An edited source's sections in order, so that a new one takes its place among the old."""

@@ -5,8 +5,9 @@ the one before it did, so all that rests on a changed section is written again, 
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import dropwhile
 from urllib.parse import quote
 
 from kgbot.wiki.changes import Conflict, Recite, Retire
@@ -18,6 +19,9 @@ from kgbot.wiki.snapshot import Snapshot
 from kgbot.wiki.source import Document, Sentence
 from kgbot.wiki.statement import Citation
 
+_Turns = dict[tuple[str, ...], list[str]]
+"""For each conversation, the heading of every sentence, which starts with who said it."""
+
 
 @dataclass(frozen=True)
 class Update:
@@ -28,6 +32,8 @@ class Update:
     """Just those sections, numbered afresh."""
     still_true: tuple[Written, ...]
     """Retired only because their section changed. To write nothing in their place is a loss."""
+    outline: tuple[tuple[str, ...], ...]
+    """All sections in order, if the wiki has any of the source yet."""
 
 
 def plan_update(wiki: Snapshot, path: str, old: Document | None, new: Document) -> Update:
@@ -60,8 +66,10 @@ def plan_update(wiki: Snapshot, path: str, old: Document | None, new: Document) 
     unwritten = replace(
         new, sentences=tuple(replace(s, number=n) for n, s in enumerate(sentences, 1))
     )
+    homes = (s.home[:end] for s in new.sentences if units for end in range(1, len(s.home) + 1))
+    outline = tuple(dict.fromkeys(homes))
     # From the foot of each page up, so that no list item outlives its parent.
-    return Update(tuple(reversed(edits)), frozenset(redo), unwritten, tuple(still_true))
+    return Update(tuple(reversed(edits)), frozenset(redo), unwritten, tuple(still_true), outline)
 
 
 def _units(wiki: Snapshot, path: str) -> Iterator[tuple[str, list[Written]]]:
@@ -93,10 +101,32 @@ def _changed_headings(
     changed = {
         heading for heading in {*before, *after} if before.get(heading) != after.get(heading)
     }
-    changed |= _read_otherwise(path, old, units)
-    while more := set().union(*(span for span in spans if span & changed)) - changed:
+    turns = _turns(new)
+    changed |= _read_otherwise(path, old, units) | _out_of_turn(_turns(old), turns)
+    while True:
+        shared = set().union(*(span for span in spans if span & changed))
+        if not (more := (shared | _said_later(turns, changed)) - changed):
+            return changed
         changed |= more
-    return changed
+
+
+def _turns(document: Document) -> _Turns:
+    turns: _Turns = defaultdict(list)
+    for sentence in (sentence for sentence in document.sentences if sentence.voice):
+        turns[sentence.home].append(Citation.of("", sentence).heading)
+    return turns
+
+
+def _out_of_turn(old: _Turns, new: _Turns) -> set[str]:
+    """The first in each conversation to speak where another did before."""
+    pairs = (zip(old.get(home, ()), turns, strict=False) for home, turns in new.items())
+    return {now for both in pairs for now in [b for a, b in both if a != b][:1]}
+
+
+def _said_later(turns: _Turns, changed: Collection[str]) -> set[str]:
+    """What is written again lands last, where an answer would follow another question."""
+    later = (dropwhile(lambda heading: heading not in changed, one) for one in turns.values())
+    return set().union(*later)
 
 
 def _read_otherwise(

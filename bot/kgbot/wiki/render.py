@@ -211,16 +211,11 @@ class _Pages:
             history = self._layout.history_heading
             has_history = any(is_history(statement, history) for statement in page.statements)
             closing = (*self._layout.closing_headings, *[history] * has_history)
-            is_revisited = path == self.own and path in self._base.texts
-            later = later_sections(page, edit, self._own_adds()) if is_revisited else []
+            later = later_sections(self._changes.outline, edit.section) if path == self.own else ()
             self.texts[path] = editing.append_to_section(text, edit.section, block, closing, later)
         for position, statement in fresh.items():
             self._cite(path, statement, markdown_words(credit), (number, position))
         self._name(path, edit.topic)
-
-    def _own_adds(self) -> list[Add]:
-        adds = (edit for edit in self._changes.edits if isinstance(edit, Add))
-        return [add for add in adds if add.topic.type is PageType.SOURCE]
 
     def _cite(self, path: str, statement: Statement, credit: str, origin: tuple[int, int]) -> None:
         labels = labels_of(statement, credit)

@@ -1,6 +1,7 @@
 """A source, and the sentences that a reader finds in it."""
 
 import hashlib
+import re
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -52,6 +53,11 @@ class Source:
     hash: str
     """The git blob ID."""
     sensitivity: Sensitivity
+
+
+def unnumbered(heading: str) -> str:
+    """Without the number that a heading gets when it comes back, as in "Risks (2)"."""
+    return re.sub(r" \(\d+\)$", "", heading)
 
 
 def new_source_id(path: str) -> str:

@@ -1,23 +1,17 @@
 """How the headings of a source's own page follow an edit of the source."""
 
 import posixpath
-import re
 from collections.abc import Iterator, Sequence
 from urllib.parse import unquote
 
 from kgbot.wiki import editing
-from kgbot.wiki.changes import Add
 from kgbot.wiki.diff import PageChange
-from kgbot.wiki.markup import to_markdown
+from kgbot.wiki.markup import to_markdown, words
 from kgbot.wiki.names import name_key
 from kgbot.wiki.page import Heading, Page, Written
 from kgbot.wiki.parse import parse_page, split_lines
 from kgbot.wiki.snapshot import Snapshot
 from kgbot.wiki.source import HEADING_JOINT
-from kgbot.wiki.statement import Citation
-
-_NUMBER = re.compile(r"\d+")
-_RANGE_END = re.compile(r"[-–][\d:]+$")
 
 
 def spent_headings(change: PageChange) -> Iterator[Heading]:
@@ -44,22 +38,12 @@ def without_spent_headings(wiki: Snapshot, path: str, text: str) -> str:
     return text
 
 
-def later_sections(page: Page, add: Add, adds: Sequence[Add]) -> list[tuple[str, ...]]:
-    """Those that open with something from further on in the source, or will once `adds` are in."""
-    first, opening = add.statements[0].citations[0], dict[tuple[str, ...], Citation]()
-    standing = [(s.section, s.citations) for s in page.statements]
-    for section, citations in [*standing, *((a.section, a.statements[0].citations) for a in adds)]:
-        for own in (citation for citation in citations if citation.path == first.path):
-            for depth in range(len(section)):
-                opening.setdefault(section[: depth + 1], own)
-    return [section for section, own in opening.items() if _precedes(first.place, own.place)]
-
-
-def _precedes(place: str, other: str) -> bool:
-    """Places on two sheets, or in two chapters, are in no order that their names would show."""
-    one, two = (_RANGE_END.sub("", text) for text in (place, other))
-    numbers = [[int(n) for n in _NUMBER.findall(text)] for text in (one, two)]
-    return _NUMBER.sub("", one) == _NUMBER.sub("", two) and numbers[0] < numbers[1]
+def later_sections(
+    outline: Sequence[tuple[str, ...]], section: tuple[str, ...]
+) -> set[tuple[str, ...]]:
+    """Those that follow it in the source, as a page has their headings."""
+    later = outline[outline.index(section) + 1 :] if section in outline else ()
+    return {tuple(map(words, one)) for one in later if len(one) <= len(section)}
 
 
 def _line(heading: Heading) -> str:

@@ -17,6 +17,8 @@ class Role(StrEnum):
     PERSON = "said by an unnamed speaker"
     MODEL = "written by a model"
     BOT = "written by a bot"
+    QUOTED = "quoted in a message"
+    """Set off as somebody else's words, perhaps to refute them. The name is the quoter's."""
 
 
 _NOT_IN_NAME = re.compile(r"[^\w .'’&@-]|_")

@@ -265,3 +265,38 @@ def test_a_source_edited_after_a_squashed_merge_gets_a_new_pull_request(genome):
     genome.commit({"raw/tank.md": CARE.replace("deep", "wide")})
     source = genome.run().source
     assert (source["outcome"], source["pull_request"]["number"]) == ("merged", 2)
+
+
+def test_a_release_comes_and_goes_at_the_top_of_a_changelog(genome):
+    first, second = (
+        f"## 1.{n}\n\n### Added\n\n- The pump now has a {part}.\n\n"
+        for n, part in enumerate(("switch", "light"))
+    )
+    for releases in (first, second + first, first):
+        genome.commit({"raw/tank.md": f"# Pump\n\n{releases}"})
+        assert genome.run().outcomes == ["merged"]
+        assert re.findall("(?m)^##.*", body(genome)) == re.findall("(?m)^##.*", releases)
+
+
+TURNS = [
+    "<v Ann>Shall we repair the boiler in May?",
+    "<v Bob>Yes, I fully agree with that plan.",
+    "<v Ann>Shall we sell the house in June?",
+    "<v Cy>No, that would be a terrible mistake.",
+]
+
+
+@pytest.mark.parametrize(
+    "turns",
+    [
+        [TURNS[0], TURNS[1].replace("plan", "idea"), *TURNS[2:]],
+        ["<v Di>Welcome to the meeting of the house.", *TURNS],
+        [TURNS[0], TURNS[3], TURNS[2], TURNS[1]],
+    ],
+)
+def test_an_answer_follows_its_question_after_any_edit_of_a_transcript(genome, turns):
+    for cues in (TURNS, turns):
+        timed = (f"00:0{n}:00.000 --> 00:0{n}:09.000\n{cue}\n\n" for n, cue in enumerate(cues))
+        genome.commit({"raw/tank.vtt": "WEBVTT\n\n" + "".join(timed)})
+        assert genome.run().outcomes == ["merged"]
+        assert re.findall(r"(?m)^> (\w.*?)\[\^", body(genome)) == [c.split(">")[1] for c in cues]

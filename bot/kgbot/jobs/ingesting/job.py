@@ -165,7 +165,11 @@ def write(
     page = wiki.source_pages.get(source.path)
     update = update_for(crew, base, source, document)
     changes = ChangeSet(
-        Provenance.of(source, document), update.edits, crew.run_id, crew.writer.name
+        Provenance.of(source, document),
+        update.edits,
+        crew.run_id,
+        crew.writer.name,
+        outline=update.outline,
     )
     changes = replace(
         changes, builds_on=page.source_hash if page else "", heeded=_heeded(crew, pull)

@@ -62,7 +62,9 @@ def check(crew: Crew, candidate: Candidate, writer: str, reply: WriterReply) -> 
     draft = draft_of([reply], document)
     update = update_for(crew, base, source, document)
     edits = (*update.edits, *(edit for edit in binder.edits(draft) if is_due(edit, update)))
-    changes = ChangeSet(Provenance.of(source, document), edits, crew.run_id, writer)
+    changes = ChangeSet(
+        Provenance.of(source, document), edits, crew.run_id, writer, outline=update.outline
+    )
     pages = render_on(crew, base, changes).pages
     sources = sources_for(crew.library, base, wiki, pages)
     found = wording_faults(pages, sources)

@@ -12,6 +12,7 @@ from kgbot.sources.conversations.messages import Conversation, Message
 from kgbot.sources.conversations.placeholders import with_placeholders_shown
 from kgbot.sources.markdown import read_fragment
 from kgbot.sources.metadata import MAX_TITLE
+from kgbot.sources.outline import QUOTATION
 from kgbot.wiki.source import Document, Origin, Sentence
 from kgbot.wiki.voice import Role, Voice
 
@@ -75,7 +76,13 @@ def _spoken(conversation: Conversation) -> Iterator[tuple[int, str, Voice, Sente
         for sentence in _sentences(message):
             letters = _NO_LETTER.sub("", sentence.plain).casefold()
             first = first_said.setdefault(letters, own) if len(letters) >= MIN_ECHO else own
-            yield number, place, first if first.is_machine and not own.is_machine else own, sentence
+            yield number, place, _voice(own, first, sentence), sentence
+
+
+def _voice(own: Voice, first: Voice, sentence: Sentence) -> Voice:
+    if own.is_machine or first.is_machine:
+        return own if own.is_machine else first
+    return replace(own, role=Role.QUOTED) if QUOTATION in sentence.headings else own
 
 
 def _place(number: int, message: Message) -> str:
