@@ -1,5 +1,6 @@
 """The script that a child runs. It starts with nothing but the standard library on its path."""
 
+import gc
 import sys
 from importlib import import_module
 from importlib.util import module_from_spec, spec_from_file_location
@@ -15,5 +16,6 @@ def _import_kgbot() -> None:
 
 
 if __name__ == "__main__":
+    gc.set_threshold(50_000)  # As in `cli/startup.py`.
     _import_kgbot()
     import_module(f"kgbot.sandbox.{sys.argv[1] if sys.argv[1:] else 'serve'}").main()
