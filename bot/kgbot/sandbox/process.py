@@ -27,7 +27,9 @@ class Process:
     ) -> None:
         self.overran_memory = False
         self._mechanism = mechanism
-        self._memory_mb = profile.memory_mb
+        # Such a child's address space is limited, and its filter keeps it from raising the limit.
+        is_bounded = mechanism in (Mechanism.LANDLOCK, Mechanism.BUBBLEWRAP) and not profile.gpu
+        self._memory_mb = None if is_bounded else profile.memory_mb
         self._stopping = threading.Event()
         self._looking = threading.RLock()  # The collector may call `stop` on the watching thread.
         self._told = b""
@@ -100,7 +102,7 @@ class Process:
     def _watch(self, leader: int) -> None:
         """Bounds memory in use, for children whose address space cannot be limited."""
         pid = leader
-        while not self._stopping.wait(_WATCH_SECONDS):
+        while not self._stopping.wait(None if self._memory_mb is None else _WATCH_SECONDS):
             with self._looking, suppress(OSError, ValueError):
                 if self._stopping.is_set() or self._memory_mb is None:
                     continue
