@@ -14,7 +14,7 @@ _RETURNS_TO = ("rebase-merge/head-name", "rebase-apply/head-name", "BISECT_START
 
 def checkout_of(repository: Git, branch: str) -> Git | None:
     """The working tree that is on a branch, or will be again once a rebase or bisection ends."""
-    for checkout, head in _checkouts(repository):
+    for checkout, head in _checkouts(repository, branch):
         if head == f"branch refs/heads/{branch}":
             return checkout
         if head == "detached" and checkout.directory.is_dir():
@@ -89,10 +89,11 @@ def uncommitted(checkout: Git, *folders: str) -> list[str]:
     return [record[3:].decode(errors="backslashreplace") for record in records]
 
 
-def _checkouts(repository: Git) -> Iterator[tuple[Git, str]]:
+def _checkouts(repository: Git, branch: str) -> Iterator[tuple[Git, str]]:
     # git's list misplaces a submodule's working tree, and one that has been moved.
-    is_bare = repository.text("rev-parse", "--is-bare-repository") == "true"
-    if not is_bare and (head := repository.answer("symbolic-ref", "--quiet", "HEAD")):
+    head = None if repository.bare else repository.answer("symbolic-ref", "--quiet", "HEAD")
+    is_on_it = head == f"refs/heads/{branch}"
+    if is_on_it and repository.text("rev-parse", "--is-bare-repository") != "true":
         yield repository, f"branch {head}"
     for record in repository.text("worktree", "list", "--porcelain").strip().split("\n\n"):
         lines = record.split("\n")

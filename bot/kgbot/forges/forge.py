@@ -25,7 +25,7 @@ class Forge(ABC):
         """Looks at what others have done since. Raises `Overtaken` if one of them is a kgbot."""
         self._repository.refresh()
         self._look_again()
-        self._state.require_current()
+        self._state.require_current(self._seen.state)
 
     def prepare(self) -> None:  # noqa: B027
         """Makes sure that a pull request can be opened, before a model is paid to write one."""

@@ -4,6 +4,9 @@ from collections.abc import Mapping
 from functools import cached_property
 
 from kgbot.store.git import Git
+from kgbot.store.state import REF
+
+_HEADS = "refs/heads/"
 
 
 class Branches:
@@ -13,8 +16,17 @@ class Branches:
 
     @cached_property
     def heads(self) -> Mapping[str, str]:
-        form = "--format=%(refname:lstrip=2) %(objectname)"
-        lines = self._git.text("for-each-ref", form, "refs/heads").split("\n")
+        return {r.removeprefix(_HEADS): commit for r, commit in self._refs.items() if r != REF}
+
+    @property
+    def state(self) -> str | None:
+        """Where the state ref was at that moment."""
+        return self._refs.get(REF)
+
+    @cached_property
+    def _refs(self) -> Mapping[str, str]:
+        form = "--format=%(refname) %(objectname)"
+        lines = self._git.text("for-each-ref", form, _HEADS, REF).split("\n")
         return {name: commit for name, _, commit in (line.rpartition(" ") for line in lines)}
 
     def contains(self, history: str, commit: str) -> bool:

@@ -1,5 +1,6 @@
 """Reading trees and making commits, with no working tree and no index."""
 
+import os
 import re
 import shutil
 import sys
@@ -15,6 +16,7 @@ from kgbot.store.git import Git
 AUTHOR_NAME, AUTHOR_EMAIL = "kgbot", "kgbot@localhost"
 AUTHOR = f"{AUTHOR_NAME} <{AUTHOR_EMAIL}>"
 _FEW_FILES = 30
+_COPIED = "shallow", "info/attributes"
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,15 +44,19 @@ class Clone:
 
     @classmethod
     def borrowing(cls, origin: Git, directory: Path) -> Self:
-        object_format = origin.text("rev-parse", "--show-object-format")
+        asked = (word for name in ("objects", *_COPIED) for word in ("--git-path", name))
+        told = origin.text("rev-parse", "--show-object-format", "--path-format=absolute", *asked)
+        object_format, objects, *files = told.split("\n")
+        if len(files) != len(_COPIED):
+            raise KgbotError(f"The path of {origin.directory} has a line break in it. Rename it.")
         directory.mkdir(exist_ok=True)
         git = Git(directory)
         git.run("init", "--quiet", "--bare", "--template=", f"--object-format={object_format}")
         git = Git(directory, bare=True)
-        (directory / "objects/info/alternates").write_bytes(bytes(origin.path("objects")) + b"\n")
+        (directory / "objects/info/alternates").write_bytes(os.fsencode(objects) + b"\n")
         (directory / "info").mkdir(exist_ok=True)
-        for name in ("shallow", "info/attributes"):
-            if (file := origin.path(name)).exists():
+        for name, file in zip(_COPIED, files, strict=True):
+            if Path(file).exists():
                 shutil.copyfile(file, directory / name)
         return cls(git, origin)
 
@@ -131,9 +137,10 @@ class Clone:
         # The index is a file, so it gets the attributes and no other file's name.
         listed = self.git.run("ls-tree", "-r", "-z", commit).split(b"\0")
         listed = [line for line in listed if b".gitattributes" in line]
-        rules = (line + b"\0" for line in listed if re.search(rb"[\t/]\.gitattributes$", line))
+        rules = [line + b"\0" for line in listed if re.search(rb"[\t/]\.gitattributes$", line)]
         (self.git.directory / "index").unlink(missing_ok=True)
-        self.git.run("update-index", "-z", "--index-info", stdin=b"".join(rules))
+        if rules:
+            self.git.run("update-index", "-z", "--index-info", stdin=b"".join(rules))
         query = b"".join(path.encode() + b"\0" for path in paths)
         fields = self.git.run(
             "check-attr", "--cached", "-z", "--stdin", "filter", stdin=query

@@ -50,9 +50,9 @@ class State:
                 f"{REF} has format {found}, and this kgbot reads {VERSION}. Upgrade it."
             )
 
-    def require_current(self) -> None:
-        git = self._repository.git
-        if (tip := git.resolve(REF)) != self._tip:
+    def require_current(self, tip: str | None) -> None:
+        """`tip` is where the ref is now."""
+        if tip != self._tip:
             since = [f"^{self._tip}"] if self._tip else []
             messages = self._clone.git.text("log", "--format=%B", tip, *since) if tip else ""
             raise Overtaken(by_a_run=f"\n{_RUN}: " in messages)
@@ -71,7 +71,7 @@ class State:
         try:
             self._repository.push(self._clone.git, {REF: (self._tip, tip), **(refs or {})})
         except RefsMoved:
-            self.require_current()
+            self.require_current(self._repository.git.resolve(REF))
             raise
         self._tip = tip
         for path, data in files.items():

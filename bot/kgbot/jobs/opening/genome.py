@@ -1,5 +1,6 @@
 """A genome opened: its repository, its forge, its base branch and its settings."""
 
+import os
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -161,6 +162,11 @@ def _table(settings: GenomeFile) -> dict[str, object]:
 
 
 def _committed(git: Git, commit: str, path: str) -> bytes:
+    asked = os.fsencode(f"{commit}:{path}\n")
+    kind, _, content = git.run("cat-file", "--batch=%(objecttype)", stdin=asked).partition(b"\n")
+    if kind == b"blob":
+        return content[:-1]
+    # "Missing" is also said of a commit or a blob that is lost, and then these fail.
     listed = git.text("ls-tree", commit, "--", path).split()
     return git.run("cat-file", "blob", listed[2]) if listed[1:2] == ["blob"] else b""
 
