@@ -6,6 +6,7 @@ from contextlib import contextmanager
 
 import httpx
 
+from kgbot.config.certificates import authorities_for
 from kgbot.config.home import Home
 from kgbot.web.server import listening
 
@@ -46,6 +47,7 @@ def serving(*genomes, signed_in=True):
         thread = threading.Thread(target=server.run)
         thread.start()
         options = {"headers": {"Origin": server.url}, "trust_env": False, "timeout": 120}
+        options["verify"] = authorities_for(server.url)
         try:
             with httpx.Client(base_url=server.url, **options) as client:
                 served = Served(server, client)

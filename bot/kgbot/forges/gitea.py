@@ -8,6 +8,7 @@ from urllib.parse import quote
 
 import httpx
 
+from kgbot.config.certificates import authorities_for
 from kgbot.errors import ForgeUnavailable
 from kgbot.forges import checks
 from kgbot.forges.calls import MAX_ITEMS, TIMEOUT_SECONDS, Caller, Declined, Failure, settled
@@ -31,6 +32,7 @@ class Gitea:
         self._client = httpx.Client(
             headers={"Authorization": f"token {token.value}", "Accept": "application/json"},
             timeout=TIMEOUT_SECONDS,
+            verify=authorities_for(server),
             trust_env=server.startswith("https"),
         )
 

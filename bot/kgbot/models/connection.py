@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 import httpx2
 
+from kgbot.config.certificates import authorities_for
 from kgbot.config.credentials import secret
 from kgbot.errors import UsageError
 from kgbot.models.addresses import NotOwnAddress, is_loopback, own_addresses
@@ -39,9 +40,10 @@ def connect(
     choice: ModelChoice, url: httpx2.URL, transport: httpx2.BaseTransport | None
 ) -> httpx2.Client:
     """A client that follows no redirect, since a 307 would carry the prompt somewhere else."""
-    seconds = choice.config.timeout_seconds
+    seconds, verify = choice.config.timeout_seconds, authorities_for(str(url))
     if choice.local:
-        transport = _OwnAddressesOnly(transport or httpx2.HTTPTransport(trust_env=False))
+        inner = transport or httpx2.HTTPTransport(verify=verify, trust_env=False)
+        transport = _OwnAddressesOnly(inner)
 
     def bound(response: httpx2.Response) -> None:
         if isinstance(response.stream, httpx2.SyncByteStream):
@@ -50,6 +52,7 @@ def connect(
     try:
         return httpx2.Client(
             transport=transport,
+            verify=verify,
             trust_env=not (choice.local or is_loopback(url.host)),
             follow_redirects=False,
             timeout=httpx2.Timeout(seconds, connect=min(seconds, _CONNECT_SECONDS)),
