@@ -1,8 +1,9 @@
 """A server on loopback that keeps what it is sent."""
 
 import json
-import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from tests.support.loopback import Listening
 
 
 class Inbox:
@@ -36,9 +37,8 @@ class Inbox:
         return taken
 
     def __enter__(self):
-        threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
+        self._listening = Listening(self._server)
         return self
 
     def __exit__(self, *_):
-        self._server.shutdown()
-        self._server.server_close()
+        self._listening.close()

@@ -2,13 +2,13 @@
 
 import json
 import re
-import threading
 from collections import deque
 from contextlib import suppress
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from kgbot.evidence.planted import Planter
+from tests.support.loopback import Listening
 from tests.support.model_requests import chat_says
 
 PLANTED = {}
@@ -149,12 +149,11 @@ class ScriptedServer:
         self.both = ("--writer", self.spec, "--reviewer", self.spec)
 
     def __enter__(self):
-        threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
+        self._listening = Listening(self._server)
         return self
 
     def __exit__(self, *_):
-        self._server.shutdown()
-        self._server.server_close()
+        self._listening.close()
 
     def prompts(self, role):
         return [body["messages"][-1]["content"] for asked, body in self.requests if asked == role]

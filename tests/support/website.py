@@ -1,8 +1,9 @@
 """A web site on loopback, whose answers a test sets."""
 
-import threading
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from tests.support.loopback import Listening
 
 
 class Website:
@@ -39,9 +40,8 @@ class Website:
         return self.url + path
 
     def __enter__(self):
-        threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
+        self._listening = Listening(self._server)
         return self
 
     def __exit__(self, *_):
-        self._server.shutdown()
-        self._server.server_close()
+        self._listening.close()

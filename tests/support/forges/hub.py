@@ -2,7 +2,6 @@
 
 import json
 import re
-import threading
 from contextlib import ExitStack
 from socketserver import ThreadingTCPServer
 from urllib.parse import unquote
@@ -11,6 +10,7 @@ from tests.support.forges.github import GitHubSite
 from tests.support.forges.gitlab import GitLabSite
 from tests.support.forges.site import OPERATOR, READER
 from tests.support.forges.standin import Handler, Refusal
+from tests.support.loopback import Listening
 
 ORGANISATION, GROUP = "team", "group/subgroup"
 
@@ -30,12 +30,11 @@ class Hub:
         self._http = ThreadingTCPServer(("127.0.0.1", 0), Handler)
         self._http.daemon_threads, self._http.site = True, self
         self.url = f"http://127.0.0.1:{self._http.server_address[1]}"
-        threading.Thread(target=self._http.serve_forever, args=(0.01,), daemon=True).start()
+        self._listening = Listening(self._http)
         return self
 
     def __exit__(self, *_):
-        self._http.shutdown()
-        self._http.server_close()
+        self._listening.close()
         self._stack.close()
         assert not self.violations, "\n".join(self.violations)
 

@@ -17,6 +17,7 @@ from urllib.parse import parse_qsl, unquote, urlencode
 
 from tests.support.forges.site import BOT, OPERATOR, READER, Seen, run
 from tests.support.genome import GIT_CONFIG
+from tests.support.loopback import Listening
 
 MAIN = "main"
 USER_IDS = {OPERATOR: 11, BOT: 12, READER: 13}
@@ -85,12 +86,11 @@ class StandIn:
         self.server = f"http://127.0.0.1:{self._http.server_address[1]}"
         self.web = f"{self.server}/{self.path}"
         self.url = f"{self.web}.git"
-        threading.Thread(target=self._http.serve_forever, args=(0.01,), daemon=True).start()
+        self._listening = Listening(self._http)
         return self
 
     def __exit__(self, *_):
-        self._http.shutdown()
-        self._http.server_close()
+        self._listening.close()
         assert not self.violations, "\n".join(dict.fromkeys(self.violations))
 
     def fail(self, method, path_regex, status, times=1, headers=None, after=False):
