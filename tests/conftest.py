@@ -1,5 +1,6 @@
 import gc
 import os
+import tempfile
 from contextlib import closing
 from pathlib import Path
 
@@ -37,16 +38,25 @@ def pytest_collection_modifyitems(items):
     items.sort(key=lambda item: item.get_closest_marker("slow") is None)
 
 
-def pytest_collection_finish():
-    """Thousands of tests and their libraries stay to the end, so no collection need visit them."""
-    gc.freeze()
+def pytest_configure():
     hasten()
 
 
+def pytest_collection_finish():
+    """Thousands of tests and their libraries stay to the end, so no collection need visit them."""
+    gc.freeze()
+
+
+@pytest.fixture(scope="session")
+def _homes(tmp_path_factory) -> Path:
+    """To number a folder, pytest lists all the others beside it."""
+    return tmp_path_factory.mktemp("homes")
+
+
 @pytest.fixture(autouse=True)
-def home(tmp_path_factory, monkeypatch) -> Path:
+def home(_homes, monkeypatch) -> Path:
     """No test sees the developer's config, keys or git settings."""
-    folder = tmp_path_factory.mktemp("home")
+    folder = Path(tempfile.mkdtemp(dir=_homes))
     monkeypatch.setenv("KGBOT_HOME", str(folder))
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", GIT_CONFIG)
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
@@ -89,6 +99,21 @@ def calendar(monkeypatch) -> Calendar:
 def server():
     with ScriptedServer() as scripted:
         yield scripted
+
+
+@pytest.fixture
+def one_core(worker_id):
+    """For a real model, whose threads spin in wait for each other when other tests run beside it.
+
+    The tests in `models/` go without, so that those threads are still tried in the sandbox.
+    """
+    if worker_id == "master" or not hasattr(os, "sched_getaffinity"):
+        yield
+        return
+    cores = sorted(os.sched_getaffinity(0))
+    os.sched_setaffinity(0, [cores[int(worker_id.removeprefix("gw")) % len(cores)]])
+    yield
+    os.sched_setaffinity(0, cores)
 
 
 @pytest.fixture

@@ -126,6 +126,7 @@ def test_a_recording_that_is_damaged_or_too_long_is_refused(monkeypatch):
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("one_core")
 def test_whisper_in_the_sandbox_gives_a_page_with_times(genome, home):
     (home / "config.toml").write_text('[transcription]\nspeech_model = "openai/whisper-tiny"\n')
     genome.commit({"raw/memo.opus": SPEECH})

@@ -57,6 +57,7 @@ def test_a_private_source_merges_as_ciphertext_and_reads_in_any_clone(
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("one_core")
 def test_a_real_model_in_the_sandbox_writes_a_private_source(vault, tmp_path):
     result = vault.run(CONTEXT, "--writer", f"llama:{gguf_path()}")
     assert result.source["usage"]["output_tokens"] > 0 and result.json["sandbox"] != "none"

@@ -18,15 +18,7 @@ from tests.support import scripted
 from tests.support.calendar import Calendar
 
 _CONTEXT = multiprocessing.get_context("forkserver")
-_CONTEXT.set_forkserver_preload(
-    [
-        __name__,
-        "kgbot.jobs.running.job",
-        "kgbot.models.openai",
-        "kgbot.forges.github",
-        "kgbot.forges.gitlab",
-    ]
-)
+_CONTEXT.set_forkserver_preload([__name__, "tests.support.warming"])
 
 
 @dataclass

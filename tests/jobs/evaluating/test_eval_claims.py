@@ -80,6 +80,7 @@ def test_the_default_file_is_balanced():
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("one_core")
 def test_the_entailment_reviewer_sees_the_planted_faults_and_keeps_paraphrases(file):
     report = kgbot("eval", "claims", file, "--json").json
     assert (report["reviewer"], report["void_verdicts"]) == ("entailment", 0)

@@ -8,6 +8,7 @@ from tests.support.smollm import gguf_path
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("one_core")
 def test_a_model_in_process_writes_a_source_and_only_what_is_supported_merges(genome):
     genome.commit({"raw/tank.md": TANK})
     source = genome.run("--writer", f"llama:{gguf_path()}").source

@@ -40,6 +40,9 @@ SQLITE_TIMEOUT = 20000
 [security]
 INSTALL_LOCK = true
 PASSWORD_HASH_ALGO = pbkdf2_v1
+[oauth2]
+; The default makes an RSA key at the first start.
+JWT_SIGNING_ALGORITHM = HS256
 [queue]
 TYPE = channel
 ; A channel can keep an ID that it has handed out, and that pull request is never checked again.
@@ -47,6 +50,11 @@ TYPE = channel
 TYPE = level
 [api]
 MAX_RESPONSE_ITEMS = 5
+[git.config]
+gc.auto = 0
+maintenance.auto = false
+receive.autogc = false
+pack.threads = 1
 [indexer]
 ISSUE_INDEXER_TYPE = db
 [cron]
@@ -58,6 +66,9 @@ ENABLED = false
 [log]
 LEVEL = Error
 """
+
+_THRIFT = {"GIT_TEST_FSYNC": "0", "GOGC": "off", "GOMEMLIMIT": "600MiB"}
+"""Each push starts Gitea twice more as a hook, which ends before its garbage matters."""
 
 
 def program() -> str:
@@ -75,7 +86,7 @@ def serve():
         settings = {"user": account.pw_name, "folder": folder, "port": port, "ssh_port": ssh_port}
         (folder / "custom/conf/app.ini").write_text(_SETTINGS.format(**settings))
         environment = {"PATH": os.defpath, "HOME": name, "USER": account.pw_name}
-        environment["GIT_TEST_FSYNC"] = "0"
+        environment |= _THRIFT
         options = {"cwd": folder, "env": environment}
         gitea = [shutil.copy(original, folder) if is_root else original, "--work-path", name]
         if is_root:
@@ -158,6 +169,8 @@ class GiteaSite:
         self.folder = server.folder / "data/gitea-repositories" / f"{self.path}.git"
         # It only guards refs/pull/, and starts Gitea anew for each ref of each push.
         (self.folder / "hooks/update").unlink()
+        for hook in ("pre-receive", "post-receive"):  # Without the script that looks for others.
+            (self.folder / f"hooks/{hook}.d/gitea").replace(self.folder / "hooks" / hook)
         for user, permission in ((BOT, "write"), (READER, "read")):
             self.api("PUT", f"/collaborators/{user}", {"permission": permission})
 
