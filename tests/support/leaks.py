@@ -1,15 +1,19 @@
 """Looks for marker words in every place that private text must never reach."""
 
+import re
 import shutil
 import subprocess
 import tempfile
-from contextlib import contextmanager
+import zlib
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from tests.support.genome import kgbot
 
 TEXT, TITLE, NAME, COMMENT = "zebrafinch", "quokkaledger", "okapifile", "tapirwish"
 HEADING = "[PRIVATE DATA INCLUDED]"
+
+_ZLIB = re.compile(rb"\x78[\x01\x5e\x9c\xda]")
 
 
 class Watch:
@@ -61,17 +65,20 @@ class Watch:
         assert result.status in (status if isinstance(status, tuple) else (status,)), result
         return result
 
-    def look(self, place, data):
+    def look(self, place, data, but_for=None):
         data = data.encode(errors="replace") if isinstance(data, str) else data
         lower = data.lower()
-        self.found |= {(place, n) for n, m in self.markers.items() if m in lower or m in data}
+        seen = (name for name, marker in self.markers.items() if marker in lower or marker in data)
+        self.found |= {(place, name) for name in seen if name != but_for}
 
     def look_in(self, place, folder: Path):
         """At every file's name and bytes, and at the objects of any repository among them."""
         for path in folder.rglob("*"):
             self.look(place, str(path))
             if path.is_file():
-                self.look(place, path.read_bytes())
+                self.look(place, data := path.read_bytes())
+                for content in _inflated(data):
+                    self.look(place, content, but_for=NAME)  # It may be one of the genome's trees.
             elif path.name == "objects" and (path.parent / "HEAD").exists():
                 self.look_at_objects(place, path.parent)
 
@@ -96,3 +103,11 @@ class Watch:
         self.look_in("temporary files", self._temporary)
         for (place, name), data in self._trees.items():
             self.look(place, b"" if name in self.operators_trees else data)
+
+
+def _inflated(data: bytes):
+    """What a loose object, a pack or a bundle holds, even where git would not list it."""
+    if _ZLIB.match(data) or b"PACK\0\0\0" in data:
+        for start in _ZLIB.finditer(data):
+            with suppress(zlib.error):
+                yield zlib.decompressobj().decompress(memoryview(data)[start.start() :])
