@@ -152,6 +152,11 @@ PAPER, LINK = "raw/Drip lines_2104.05343v1.pdf", "https://arxiv.org/abs/2104.053
         (f"| **Link** | [arXiv 2104.05343]({LINK}) |", [], True),
         (f"---\nsource_url: {LINK}v1\n---\n", ["raw/2104.05344.pdf"], True),
         (f"Link: {LINK}", ["raw/2104.05343v2.pdf"], False),
+        (f"## Metadata\n\nLink: {LINK}", ["raw/my notes on 2104.05343.md"], True),
+        (f"Link: {LINK}v2", [], False),
+        (f"## See also\n\n- Paper: {LINK}", [], False),
+        (f"Source: https://example.org/blog (it discusses {LINK})", [], False),
+        (f"baseline_paper: {LINK}", [], False),
         (f"It builds on {LINK}.", [], False),
         (f"Related link: {LINK}", [], False),
         (f"Link: https://example.org/blog\n\nPaper: {LINK}", [], False),
@@ -160,8 +165,8 @@ PAPER, LINK = "raw/Drip lines_2104.05343v1.pdf", "https://arxiv.org/abs/2104.053
     ],
 )
 def test_a_paper_is_known_by_the_arxiv_number_that_its_page_gives_first(text, others, is_meant):
-    assert meant({"wiki/sources/drip.md": text}, PAPER, *others) == [PAPER] * is_meant
-    assert meant({"wiki/concepts/drip.md": text}, PAPER, *others) == []
+    assert meant({"wiki/sources/drip-lines-in-clay.md": text}, PAPER, *others) == [PAPER] * is_meant
+    assert meant({"wiki/concepts/drip-lines-in-clay.md": text}, PAPER, *others) == []
 
 
 def test_a_short_title_is_enough_if_it_is_the_whole_name_of_one_file():

@@ -113,7 +113,8 @@ def _found(genome: "Genome", found: "Findings") -> Iterator[str]:
         for one in found.whole_folders[:SHOWN]:
             yield f"{one.pending:>7} pending in {one.folder}/, which {one.page} gives"
         example = quote(f"{found.whole_folders[0].folder}=evidence")
-        yield f"That cites no file. If one has been read already: kgbot adopt --mode {example}"
+        yield "That cites no file. To leave one out, with whatever is added to it later:"
+        yield f"  kgbot adopt --mode {example}"
     if found.problems:
         yield f"\nProblems, none of which stops a run: {len(found.problems)}"
     yield from (f"  {path}: {what}" for path, what in found.problems[:SHOWN])

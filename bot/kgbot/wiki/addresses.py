@@ -19,19 +19,6 @@ _OWN = re.compile(OWN_WORDS, re.I)
 _OTHERS = re.compile(
     r"author|channel|profile|site|home|feed|image|cover|thumb|icon|code|related|licen|parent", re.I
 )
-PREPRINT = re.compile(r"(?<![\d.])\d\d(?:0[1-9]|1[0-2])\.\d{4,5}(?!\d)")
-"""An arXiv number, which people leave in the names of the papers that they download."""
-_PREPRINT_FIELD = re.compile(
-    rf"[\s>*|_-]*(?:\w+_)?(?:{OWN_WORDS}|arxiv|paper|论文|論文)(?:_\w+)?[*\s]*[:：|].{{0,80}}?"
-    rf"arxiv\.org/(?:abs|pdf|html)/({PREPRINT.pattern})",
-    re.I,
-)
-
-
-def own_preprint(line: str) -> str | None:
-    """The arXiv number in a field such as `Link:` or `source_url:`."""
-    field = None if _OTHERS.search(re.split("[:：]", line)[0]) else _PREPRINT_FIELD.match(line)
-    return field[1] if field else None
 
 
 def own_address(head: Iterable[str]) -> str | None:

@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
-from kgbot.wiki.addresses import addresses_in, files_on_forges, own_preprint
+from kgbot.wiki.addresses import addresses_in, files_on_forges
 from kgbot.wiki.layout import CONFLICT, Layout, PageType
 from kgbot.wiki.links import Resolver, targets_in
 from kgbot.wiki.page import Page
 from kgbot.wiki.pairing import Hints
 from kgbot.wiki.parse import parse_page, split_lines
+from kgbot.wiki.preprints import own_preprint
 from kgbot.wiki.snapshot import Entry, Snapshot
 from kgbot.wiki.source import Form
 from kgbot.wiki.source_names import LABEL, Mention, SourceNames, only_tokens
@@ -101,6 +102,7 @@ class Trace(NamedTuple):
     """Those on the other lines that are not kgbot's."""
     lines: list[tuple[str, str, bool] | str]
     """Each that may name a source, with its heading and `is_ahead`; or just a word that may."""
+    preprint: str
 
 
 def trace_of(layout: Layout, text: str) -> Trace:
@@ -118,7 +120,11 @@ def trace_of(layout: Layout, text: str) -> Trace:
     linked = dict.fromkeys(t for line in said if not line.is_unread for t in targets_in(line.text))
     noted = dict.fromkeys(note.citation.path for note in page.footnotes if note.citation)
     own = [target for target in links if target not in linked]
-    return Trace(is_others, own, [*noted], [*_named_in_keys(page)], unread, [*linked], lines)
+    keyed, preprint = (
+        [*_named_in_keys(page)],
+        own_preprint(page, split_lines(text)) if "arxiv.org" in text else "",
+    )
+    return Trace(is_others, own, [*noted], keyed, unread, [*linked], lines, preprint)
 
 
 def cited_in(
@@ -158,7 +164,7 @@ def cited_in(
                 meant = twins.of(target) if wiki.layout.is_source(target) else None
                 dead += [] if meant else [target]
             keyed.add(meant)
-        is_summary = is_others and is_about_a_source(wiki.layout, entry)
+        is_summary = is_others and _is_about_a_source(wiki.layout, entry)
         texts = (line[0] for line in trace.lines if not isinstance(line, str))
         folders = frozenset(names.folders_in(texts) if is_summary else ())
         found = {anything.resolve(target, path) for target in trace.links}
@@ -192,20 +198,13 @@ def cited_in(
             hints.paths.extend((path, target) for target in dead)
             if is_summary and not (here or dead):
                 hints.pages.append(path)
-                hints.preprints.extend((path, number) for number in _preprint(trace))
+                hints.preprints.extend([(path, trace.preprint)] * bool(trace.preprint))
     return Cited(frozenset(cited), frozenset(addresses), frozenset(by_others), hints)
 
 
-def is_about_a_source(layout: Layout, entry: Entry) -> bool:
+def _is_about_a_source(layout: Layout, entry: Entry) -> bool:
     is_typed = entry.type.casefold().startswith(("source", "summary"))
     return is_typed or layout.kind_at(entry.path) is PageType.SOURCE
-
-
-def _preprint(trace: Trace) -> list[str]:
-    """Only the first field can be the page's own. Later ones are other papers'."""
-    lines = (line for line in trace.lines if not isinstance(line, str))
-    said = (text for text, under, is_ahead in lines if not (is_ahead or _READING.search(under)))
-    return list(filter(None, [own_preprint(next((t for t in said if "://" in t), ""))]))
 
 
 def _given_as_source(line: str, under: str) -> str:

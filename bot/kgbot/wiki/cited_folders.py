@@ -4,15 +4,15 @@ import re
 from collections.abc import Collection, Iterator
 from urllib.parse import unquote
 
-from kgbot.wiki.cited import is_about_a_source, trace_of
+from kgbot.wiki.cited import trace_of
 from kgbot.wiki.layout import relative
 from kgbot.wiki.links import path_key
 from kgbot.wiki.snapshot import Snapshot
 from kgbot.wiki.source_names import LABEL
 
 _MAX_PATH = 400
-_END = re.compile(r"/(?=$|[\s`\])|,;\"'<*{，；）])|(?<!/)(?=\s*$|[`\])|,;\"'，；）])")
-"""A closing slash, or the end of a value. A space alone may be within a longer name."""
+_END = re.compile(r"/?(?=\s*$|[`\]|\"'])|/(?=[,;，；])")
+"""The end of a value. What goes on may be a longer name, a pattern or a reservation."""
 
 
 def folders_given(wiki: Snapshot, folders: Collection[str]) -> dict[str, str]:
@@ -33,8 +33,7 @@ def _lines_on_sources(wiki: Snapshot) -> Iterator[tuple[str, str]]:
     for path, entry in sorted(wiki.entries.items()):
         if entry.private or "kgbot_format:" in wiki.texts[path]:
             continue
-        is_summary = is_about_a_source(wiki.layout, entry)
         for line in trace_of(wiki.layout, wiki.texts[path]).lines:
             text, under, is_ahead = ("", "", True) if isinstance(line, str) else line
-            if not is_ahead and (is_summary or under or LABEL.search(text)):
+            if not is_ahead and (under or LABEL.search(text)):
                 yield path, text

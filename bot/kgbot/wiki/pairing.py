@@ -10,10 +10,10 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from kgbot.wiki.addresses import PREPRINT
 from kgbot.wiki.layout import relative
 from kgbot.wiki.links import path_key
 from kgbot.wiki.names import bare_name, name_key
+from kgbot.wiki.preprints import papers_meant
 from kgbot.wiki.snapshot import Snapshot
 from kgbot.wiki.twins import without_format
 from kgbot.wiki.vocabulary import ARCHIVE, SOURCE_PAGES
@@ -99,7 +99,7 @@ def paired(
     for page, phrase in hints.phrases:
         found.update(dict.fromkeys(shelf.named_in(phrase, page), page))
     found |= _by_file_name(wiki, hints.pages, titles, could_know)
-    found |= _by_number(hints.preprints, titles, could_know)
+    found.update(papers_meant(wiki, hints.preprints, titles, could_know))
     names = {page: _Name.of(_stem(page), wiki.entries[page].title) for page in hints.pages}
     # A page about code, data or a picture is named without that extension too.
     shelves = [shelf]
@@ -131,23 +131,6 @@ def _by_file_name(
     titled = ((page, named[path_key(wiki.entries[page].title)]) for page in pages)
     only = ((page, paths[0]) for page, paths in titled if len(paths) == 1)
     return {path: page for page, path in only if "." in path[-9:] and could_know(page, path)}
-
-
-def _by_number(
-    preprints: Sequence[tuple[str, str]],
-    sources: Iterable[str],
-    could_know: Callable[[str, str], bool],
-) -> dict[str, str]:
-    """Of two versions of a paper, or a paper and notes on it, either may be unread."""
-    numbered, found = defaultdict(list), {}
-    for path in sorted(sources) if preprints else ():
-        for number in PREPRINT.findall(posixpath.basename(path)):
-            numbered[number].append(path)
-    for page, number in preprints:
-        known = [path for path in numbered[number] if could_know(page, path)]
-        if len(set(map(without_format, known))) == 1:
-            found[known[0]] = page
-    return found
 
 
 class _Shelf:

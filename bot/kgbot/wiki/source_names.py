@@ -23,6 +23,9 @@ _EXTENSION = re.compile(r"\.[a-z\d]{1,10}(?![a-z\d/-]|_[^\W_]|\.[a-z\d])")
 _END = re.compile(r"(?![\w/-]|\.\w| [^`|,;:/()\[\]]{0,80}\.[a-z]{2,4}\b)")
 """Of a path without its extension, and so not before the rest of a longer name."""
 _MID_NAME = re.compile(r"(?:[^\W_][-_.]*|[^\s.]/)$")
+_WORD_BEFORE = re.compile(r"[^\W_] $")
+"""It may be the first word of a longer name."""
+_UNFINISHED = re.compile(r"[^\s`|*<>\[\](),;:][^`|*<>\[\](),;:]*(?<!/) ")
 _TOKEN = re.compile(r"(?<![\w./#-])\w[\w.-]*\w(?![\w/-])|(?<=`)[^`]+(?=`)|(?<=\[\[)[^\[\]|#]+")
 _ESCAPE = re.compile(r"\\(?=[!-/:-@\[-`{-~])")
 _STRAIGHT = str.maketrans("“”‘’", "\"\"''")
@@ -132,9 +135,16 @@ class SourceNames:
         if len(fitting) != 1 or fitting[0] not in self._sources:
             return None
         is_placed = is_given or bool(near) or "/" in name
-        if not (is_placed or _is_telling(name)):
+        before = "" if self._top.match(name) else text.removesuffix(name)
+        if self._is_within_a_name(before) or not (is_placed or _is_telling(name)):
             return None
-        return Mention(fitting[0], is_sure=is_placed and bool(exact))
+        may_be_an_end = _WORD_BEFORE.search(before) and not re.search("[ /]", name)
+        return Mention(fitting[0], is_sure=is_placed and bool(exact) and not may_be_an_end)
+
+    def _is_within_a_name(self, before: str) -> bool:
+        """As after `raw/papers/Annual `, where `report.pdf` is no file of its own."""
+        rest = before[max((top.end() for top in self._top.finditer(before)), default=len(before)) :]
+        return bool(_UNFINISHED.fullmatch(rest)) and not _EXTENSION.search(rest)
 
     def _longest(self, text: str) -> tuple[str, list[str]]:
         ending, best = self._endings, ("", list[str]())

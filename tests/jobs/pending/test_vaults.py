@@ -170,7 +170,8 @@ def test_without_that_word_an_agents_sentence_is_a_persons(revising, server):
 def test_adopt_lists_the_folders_that_pages_give_whole_and_leaves_them_pending(genome):
     folders = "pump docs/api", "pump docs", "pump", "site", "later", "other"
     genome.commit({f"raw/{folder}/a.md": f"On {folder}." for folder in folders})
-    said = "Source: `raw/site`, raw/other/gone.md\n\n## To read\n\nSource: raw/later/\n"
+    said = "Source: `raw/site`, raw/other/gone.md, raw/other/*.pdf, raw/pump/ (in part)\n"
+    said += "\n## To read\n\nSource: raw/later/\n"
     genome.commit({"wiki/concepts/a.md": f"---\nsources: [raw/pump docs/]\n---\n{said}"})
     found = genome.kgbot("adopt").json["whole_folders"]
     assert [tuple(one.values()) for one in found] == [
@@ -194,3 +195,26 @@ def test_what_a_saved_page_loads_is_no_source_unless_it_may_be_a_program(genome)
     ]
     genome.commit({"wiki/sources/deck.md": "From [[raw/deck/index.html]]."})
     assert pending(genome) == ["raw/deck/app.js"]
+
+
+def test_a_folder_is_of_attachments_only_beside_the_document_that_it_is_named_after(genome):
+    names = "tax_files/due.md", "Page.html", "Page_files/frame.html", "a.md", "a.assets/b.txt"
+    genome.commit({f"raw/{name}": f"On {name}." for name in names})
+    assert sorted(pending(genome)) == ["raw/Page.html", "raw/a.md", "raw/tax_files/due.md"]
+
+
+@pytest.mark.parametrize(
+    ("said", "earlier_is_done"),
+    [
+        ("Source: `raw/papers/Annual report.pdf`", False),
+        ("Source: [[raw/work/Annual report.pdf]]", False),
+        ("Source: Annual report.pdf", True),
+        ("Sources: raw/gone.md and report.pdf", True),
+    ],
+)
+def test_the_last_word_of_a_name_cites_no_later_file(genome, said, earlier_is_done):
+    genome.commit({"wiki/concepts/a.md": said})
+    genome.commit({"raw/home/report.pdf": "A report."})
+    assert pending(genome) == ["raw/home/report.pdf"]
+    genome.commit({"wiki/concepts/a.md": f"{said}\n\nMore."})
+    assert pending(genome) == ([] if earlier_is_done else ["raw/home/report.pdf"])

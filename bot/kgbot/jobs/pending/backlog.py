@@ -28,11 +28,14 @@ from kgbot.wiki.housekeeping import is_by_product, is_contact_card, is_promoted
 from kgbot.wiki.links import path_key
 from kgbot.wiki.pairing import DATE
 from kgbot.wiki.source import Source
-from kgbot.wiki.twins import Twins
+from kgbot.wiki.twins import Twins, without_format
 
 IGNORE_FILE = ".kb-ingest-ignore"
 
-_DECORATION = re.compile(r"\.(?:svg|avif|ico)$|(?:_files|\.assets)/|/(?:thumbs\.db|desktop\.ini)$")
+_DECORATION = re.compile(
+    r"\.(?:svg|avif|ico)$|_files/.*\.(?:js|css)$|/(?:thumbs\.db|desktop\.ini)$"
+)
+_SAVED_WITH = re.compile(r"(?:_files|\.assets)/")
 _BESIDE_NOTES = re.compile(r"/_?(?:assets|attachments|resources)/")
 
 
@@ -76,11 +79,12 @@ class Backlog:
     def is_attachment(self, path: str) -> bool:
         """A picture is a source of its own, unless it belongs to a note."""
         name = path_key(path)
-        if not re.search(rf"\.(?:{PICTURE})$", name):
-            return bool(_DECORATION.search(name))
-        if _DECORATION.search(name) or _BESIDE_NOTES.search(name):
+        owners = (name[: folder.start()] for folder in _SAVED_WITH.finditer(name))
+        if _DECORATION.search(name) or any(owner in self._documents for owner in owners):
             return True
-        return posixpath.basename(name) in self._pictures_shown
+        return bool(re.search(rf"\.(?:{PICTURE})$", name)) and bool(
+            _BESIDE_NOTES.search(name) or posixpath.basename(name) in self._pictures_shown
+        )
 
     def why_ignored(self, path: str) -> str:
         mode = mode_of(self._genome, path)
@@ -178,6 +182,12 @@ class Backlog:
             return frozenset()
         known = sources_by_address(self._commits, self._tip)
         return frozenset(path for url in self._cited.addresses for path in known.get(url, ()))
+
+    @cached_property
+    def _documents(self) -> frozenset[str]:
+        """Without their formats. Browsers and editors name a folder of attachments after one."""
+        sources = filter(self._genome.layout.is_source, self._tree)
+        return frozenset(map(without_format, sources))
 
     @cached_property
     def _pictures_shown(self) -> str:
