@@ -161,3 +161,37 @@ def test_what_is_held_on_several_dates_is_not_added_up():
     assert "total of “Total”" not in found and "The total of “Fees” is 21.00" in found
     trades = dated("Oak fund,Buy,150.00", "Elm fund,Buy,190.00", header="Holding,Action,Total")
     assert "The total of “Total” is 340.00" in figures(trades)
+
+
+@pytest.mark.parametrize(
+    ("name", "cells", "total"),
+    [
+        ("2024", ("$1,000", "($400)"), "$600"),
+        ("Rent", ("£1,250", "£1,300"), "£2,550"),
+        ("Quote", ("£8,400", "£7,950"), "£16,350"),
+        ("Revenue (USD)", ("1,200", "1,350"), "2,550 USD"),
+        ("Miete", ("1.250 €", "800 €"), "€2,050"),
+        ("Amount", ("€1,759", "€1,200"), "€2,959"),
+    ],
+)
+def test_a_currency_settles_that_three_digits_are_thousands(name, cells, total):
+    assert f"is {total} over" in figures(f"Item;{name}\nOne;{cells[0]}\nTwo;{cells[1]}\n")
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "Station;Cost\nNorth;€1,759\nSouth;€1,789",
+        "Station;Cost\nNorth;$3.459\nSouth;$3.500",
+        "Station;Cost\nNorth;1,759 $\nSouth;1,789 $",
+        "Bank;Rate\nNorth;$1,085\nSouth;$1,091",
+        "Item;Amount\nDiesel per litre;€1,759\nRent;€600",
+        "Item;Weight;Cost\nOne;40,5;$1,759\nTwo;38,25;$1,789",
+        "Item;Amount\nOne;1,250 BTC\nTwo;2,000 BTC",
+        "Item;Sales ($ millions)\nOne;1,250\nTwo;2,125",
+        "Item;Amount\nOne;$1,250\nTwo;$2.125",
+        "Item;Amount\nOne;1,250\nTwo;2,000",
+    ],
+)
+def test_a_price_that_may_have_three_decimals_is_not_guessed(table):
+    assert "may have a decimal mark or a thousands separator" in figures(table)

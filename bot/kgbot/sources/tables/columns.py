@@ -14,8 +14,17 @@ from kgbot.sources.masking import MASK
 from kgbot.sources.tables import vocabulary
 from kgbot.sources.tables.dates import dates_of, read_date
 from kgbot.sources.tables.grid import Row
-from kgbot.sources.tables.numbers import CURRENCY, Number, Stored, Unclear, read_number, values_of
+from kgbot.sources.tables.numbers import (
+    CURRENCY,
+    IN_NAME,
+    Number,
+    Stored,
+    Unclear,
+    read_number,
+    values_of,
+)
 from kgbot.sources.tables.scales import scale_in_name
+from kgbot.sources.tables.thousands import thousands_mark
 from kgbot.sources.tables.vocabulary import is_missing
 from kgbot.wiki import months
 
@@ -24,7 +33,6 @@ MAX_PLACES = 6
 _MOST = 0.75
 _SAMPLE = 200
 _MONEY = re.compile(CURRENCY)
-_IN_NAME = re.compile(rf"(?<![^\W_])(?:{CURRENCY})(?![^\W_])")
 _PADDED = re.compile(r"0\d+|\+?\d{12,}")
 
 
@@ -62,7 +70,7 @@ def columns_of(header: Sequence[str], rows: Sequence[Row]) -> list[Column]:
     for at, name in enumerate(names):
         if not name or names.count(name) > 1:
             name = f"{name} (column {at + 1})" if name else f"Column {at + 1}"
-        columns.append(_column(name, names[at], [row.cells[at] for row in rows]))
+        columns.append(_column(name, names[at], at, rows))
     columns = [_with_scale(_with_currency(at, columns), name) for at, name in enumerate(header)]
     if not any(header):
         columns = _with_unnamed_amount(columns)
@@ -79,7 +87,8 @@ def follows(balance: Sequence[Decimal | None], changes: Sequence[Decimal | None]
     )
 
 
-def _column(name: str, given: str, cells: list[str]) -> Column:
+def _column(name: str, given: str, at: int, rows: Sequence[Row]) -> Column:
+    cells = [row.cells[at] for row in rows]
     present = [cell for cell in cells if not is_missing(cell)]
     sample = present[:: max(1, len(present) // _SAMPLE)]
     compact, enough = vocabulary.DATE.are_in(given), max(1, _MOST * len(sample))
@@ -95,10 +104,11 @@ def _column(name: str, given: str, cells: list[str]) -> Column:
     if _is_identifier(given, present):
         return Column(name, cells, Kind.IDENTIFIER)
     try:
-        values = _signed(values_of(cells, numbers), numbers)
+        values = values_of(cells, numbers, lambda: thousands_mark(given, at, rows, numbers))
+        values = _signed(values, numbers)
     except Unclear as doubt:
         return Column(name, cells, Kind.MEASURE, doubt=str(doubt))
-    in_name = _IN_NAME.search(given)
+    in_name = IN_NAME.search(given)
     units = [(n.unit or (in_name[0] if in_name else "")) if n else "" for n in numbers]
     places = max(map(_places, cells, values))
     has_sides = any(number and number.side for number in numbers)

@@ -1,7 +1,7 @@
 """Numbers as people and banks write them."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from decimal import Decimal
 from functools import lru_cache
 from typing import NamedTuple
@@ -12,6 +12,7 @@ CURRENCY = (
     r"|JPY|KES|KRW|MXN|MYR|NGN|NOK|NZD|PEN|PHP|PKR|PLN|RON|RUB|SAR|SEK|SGD|THB|TRY|TWD|UAH|USD|VND"
     r"|ZAR"
 )
+IN_NAME = re.compile(rf"(?<![^\W_])(?:{CURRENCY})(?![^\W_])")
 _MEASURES = r"[km]?g|[kcm]m|kWh|ml|min|°[CF]"
 _UNIT = re.compile(rf"{CURRENCY}|%|{_MEASURES}")
 _WRITTEN = re.compile(
@@ -66,17 +67,25 @@ def unit_of(text: str) -> str:
     return bare if _UNIT.fullmatch(bare) or not re.fullmatch("(?i)CR|DR", bare) else ""
 
 
-def values_of(cells: Sequence[str], numbers: Sequence[Number | None]) -> list[Decimal | None]:
-    """A column has one decimal mark, so one cell that shows it settles all the others."""
+def values_of(
+    cells: Sequence[str], numbers: Sequence[Number | None], thousands: Callable[[], str]
+) -> list[Decimal | None]:
+    """A column has one decimal mark, so one cell that shows it settles all the others.
+
+    Where none does, `thousands` gives the mark that parts them, if something else tells.
+    """
     found = [(cell, number) for cell, number in zip(cells, numbers, strict=True) if number]
     point = next((cell for cell, number in found if number.with_comma is None), None)
     comma = next((cell for cell, number in found if number.with_point is None), None)
     if point and comma:
         raise Unclear(f"it has both decimal points, as in “{point}”, and commas, as in “{comma}”")
     either = next((cell for cell, n in found if n.with_point != n.with_comma), None)
+    has_comma = bool(comma)
     if either and not (point or comma):
-        raise Unclear(f"“{either}” may have a decimal mark or a thousands separator")
-    return [n and (n.with_comma if comma else n.with_point) for n in numbers]
+        if not (mark := thousands()):
+            raise Unclear(f"“{either}” may have a decimal mark or a thousands separator")
+        has_comma = mark == "."
+    return [n and (n.with_comma if has_comma else n.with_point) for n in numbers]
 
 
 @lru_cache(maxsize=65_536)
