@@ -79,3 +79,54 @@ def test_plain_text_subtitles_and_chats_are_masked(name, text):
 @pytest.mark.parametrize("name", ["a.md", "a.rst", "a.org", "a.py"])
 def test_markup_and_code_are_left_alone(name):
     assert CARD in str(read(f"card = '{CARD}'\n", name))
+
+
+@pytest.mark.parametrize(
+    ("name", "number", "masked"),
+    [
+        ("SSN", "123-45-6789", "••••6789"),
+        ("employeeSSN", "123456789", "••••6789"),
+        ("Social Security", "123 45 6789", "••••6789"),
+        ("National Insurance", "QQ 12 34 56 C", "••••456C"),
+        ("NI number", "QQ123456C", "••••456C"),
+        ("tax_id", "12-3456789", "••••6789"),
+        ("Passport No.", "C01X00T47", "••••0T47"),
+        ("Steuer-ID", "12 345 678 901", "••••8901"),
+        ("CPF", "123.456.789-09", "••••8909"),
+    ],
+)
+def test_an_identity_number_is_masked_under_beside_and_after_its_name(name, number, masked):
+    sources = [
+        ("a.csv", f"Name,{name},Salary\nAnn,{number},100\nBob,none,200\n"),
+        ("a.csv", f"Name,Ann\n{name},{number}\nTown,Leeds\n"),
+        ("a.html", f"<table><tr><th>Name<th>{name}<tr><td>Ann<td>{number}<tr><td>Bob<td>-</table>"),
+        ("a.html", f"<table><tr><td>Name<td>Ann<tr><td>{name}<td>{number}</table>"),
+        ("a.txt", f"{name.removeprefix('employee')}: {number}, as on the form."),
+    ]
+    for file, text in sources:
+        found = str(read(text, file))
+        assert masked in found and number not in found, text
+
+
+@pytest.mark.parametrize(
+    ("name", "cell"),
+    [
+        ("National Insurance", "1234.56"),
+        ("Social Security", "1354000"),
+        ("Passport expiry", "20310501"),
+        ("Passport", "2031-05-01"),
+        ("Protein", "12345678"),
+        ("Tax", "12345678"),
+    ],
+)
+def test_amounts_and_dates_under_such_names_stay(name, cell):
+    assert "••••" not in str(read(f"Name,{name}\nAnn,{cell}\nBob,{cell}\n"))
+
+
+def test_a_masked_row_with_empty_cells_is_still_a_quotation():
+    [row] = read(f"<table><tr><th>A<th>B<th>C<tr><td>{CARD}<td><td></table>", "a.html").sentences
+    assert row.text == "••••1111 | |"
+
+
+def test_an_account_after_its_sort_code_is_masked():
+    assert mask_numbers("Send it to 20-00-00 55779911") == "Send it to ••••9911"

@@ -1,13 +1,15 @@
-"""Masks account and card numbers, so that they reach neither a model nor a page."""
+"""Masks account, card and identity numbers, so that they reach neither a model nor a page."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import repeat
 
 from stdnum import iban, luhn
 
+from kgbot.sources import identities
+from kgbot.sources.characters import fold
 from kgbot.sources.computed import is_computed
 from kgbot.wiki.source import Document, Form, Origin, Sentence
 
@@ -40,6 +42,7 @@ _OPEN_LABEL = re.compile(
     rf"(?i)(?<![^\W_])(?:(?:{ACCOUNT_WORDS})[\s._-]{{0,3}}(?:number|nummer|no\.|nr|n[°º]|#)"
     rf"|iban:|口座番号)(?![^\W_])(?![\s.:：#|]{{0,6}}{MASK})"
 )
+_AFTER_SORT_CODE = re.compile(r"(?<![\d-])\d\d-\d\d-\d\d,? (?!(?:19|20)\d\d[01])\d{8}(?![.,]?\d)")
 _PIN = re.compile(r"(\b(?:PIN|CVV2?|CVC2?)(?: is |[:：] ?))\d{3,8}(?![.,]?\d)")
 _PIN_NAME = re.compile(r"(?i)(?:card |karten-?)?(?:pin|puk|cvv2?|cvc2?|security code|geheimzahl):?")
 _PIN_CELL = re.compile(r"(?<!\d)\d{3,8}(?!\d)")
@@ -67,6 +70,8 @@ _LONG = re.compile(
 _STAMP = re.compile(r"(?:(?:19|20)\d\d(?:0[1-9]|1[0-2])[0-3]\d(?:-?\d{4}|-?\d{6})?-?)+")
 _IN_ACCOUNT = re.compile(r"(?<![\d.,])\d++(?:[ ./-]\d{3,}+|-\d++)*+(?![.,]\d)")
 _SOME_DIGITS = re.compile(r"\d\d\d|\d\d-\d\d-")
+_TWO_DIGITS = re.compile(r"\d\d")
+_HAS_LABEL = re.compile(r"[^\W\d]{2}")
 _EIGHT_DIGITS = re.compile(r"\d{8}")
 _REACH = 2
 """How many sentences an address beside a label can put between that and its number."""
@@ -74,12 +79,16 @@ _SPACES = str.maketrans("\xa0\u2009\u202f\u2011", "   -")
 
 
 def mask_numbers(text: str) -> str:
-    """The unmistakable kinds: valid IBANs and card numbers, and a number called an account's."""
-    if not _SOME_DIGITS.search(text):
+    """The unmistakable kinds: valid IBANs and card numbers, and a number after its label."""
+    if not _TWO_DIGITS.search(text):
         return text
     plain = text.translate(_SPACES)
-    masked = _LABELLED.sub(_after_label, _mask_cards(_mask_ibans(plain)))
-    masked = _NEAR_LABEL.sub(_after_label, masked) if _EIGHT_DIGITS.search(masked) else masked
+    masked = _without(plain, identities.in_text(plain)) if _HAS_LABEL.search(plain) else plain
+    if _SOME_DIGITS.search(masked):
+        masked = _LABELLED.sub(_after_label, _mask_cards(_mask_ibans(masked)))
+    if _EIGHT_DIGITS.search(masked):
+        masked = _NEAR_LABEL.sub(_after_label, masked)
+        masked = _AFTER_SORT_CODE.sub(lambda match: _masked(match[0]), masked)
     masked = _PIN.sub(rf"\1{MASK}", masked) if "PIN" in masked or "CV" in masked else masked
     return text if masked == plain else masked
 
@@ -105,8 +114,16 @@ def mask_pin(cell: str) -> str:
     return _PIN_CELL.sub(MASK, cell)
 
 
+def mask_identity(name: str, cell: str) -> str:
+    plain = cell.translate(_SPACES)
+    spans = identities.in_cell(name, plain)
+    return mask_numbers(_without(plain, spans) if spans else cell)
+
+
 def masker_by_name(name: str, header: Sequence[str]) -> Callable[[str], str] | None:
-    """For a column of PINs, and for one called only `Number` beside one such as `Bank`."""
+    """For PINs, identity numbers, and a column called only `Number` beside one such as `Bank`."""
+    if identities.names_identity(name):
+        return partial(mask_identity, name)
     if _PIN_NAME.fullmatch(name):
         return mask_pin
     is_account = _BARE_NUMBER.fullmatch(name) and name.lower() != "id"
@@ -166,8 +183,13 @@ def _mask_sentence(
     )
     for at, own in _named_maskers(sentence.columns) if cells else ():
         cells = (*cells[:at], *map(own, cells[at : at + 1]), *cells[at + 1 :])
+    cells = tuple(
+        mask_identity(left, cell) if _labels_identity(left, len(cells)) else cell
+        for cell, left in zip(cells, ("", *cells), strict=False)
+    )
     if cells != sentence.cells:
-        text = plain = " | ".join(cells)
+        plain = " | ".join(cells)
+        text = fold(plain)
     return replace(
         sentence,
         text=text,
@@ -177,6 +199,11 @@ def _mask_sentence(
         columns=_mask_all(sentence.columns, named),
         thread=named(sentence.thread),
     )
+
+
+def _labels_identity(cell: str, width: int) -> bool:
+    """As in a form, where a field's name stands to the left of its value."""
+    return (width == 2 or cell.endswith(":")) and identities.names_identity(cell)
 
 
 @lru_cache(maxsize=64)
