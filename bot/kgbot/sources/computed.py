@@ -19,7 +19,7 @@ MAX_ROWS_FOR_A_MODEL = 300
 SAMPLED_ROWS = 60
 SAMPLE_NOTICE = "No writer reads every row of a table this long"
 
-_PLACE = re.compile(r"(?:.* )?(?:row|sheet)s? \d+(?:-\d+)?")
+_PLACE = re.compile(r"(?:(?:.* )?(?:row|sheet)s?|p\.) \d+(?:-\d+)?")
 _LOOKS_COMPUTED = re.compile(r"computed\W*by\W*kgbot")
 _OWN_WORDS = "In the source's own words: "
 

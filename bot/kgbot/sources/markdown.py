@@ -14,6 +14,7 @@ from mdit_py_plugins.footnote import footnote_plugin
 
 from kgbot.errors import UnreadableSource
 from kgbot.sources.characters import plain_spaces
+from kgbot.sources.chat_pages import is_chat_text
 from kgbot.sources.decoding import decode_lines
 from kgbot.sources.frontmatter import read_frontmatter
 from kgbot.sources.header import read_header
@@ -24,7 +25,7 @@ from kgbot.sources.markdown_html import HtmlBlocks
 from kgbot.sources.markdown_inline import MarkdownMarkup
 from kgbot.sources.metadata import Metadata
 from kgbot.sources.outline import MAX_NESTING, QUOTATION, Outline, Row, too_deep
-from kgbot.wiki.source import Document, Form, Sentence
+from kgbot.wiki.source import Document, Form, Origin, Sentence
 
 _MAX_LEVEL = 2 * MAX_NESTING + 4
 _MAX_READ_AHEAD = 200_000
@@ -65,7 +66,22 @@ def _outline(
     if trimmed and (start := read_header(trimmed, outline)):
         tokens, _ = _blocks([""] * start + lines[start:])
     _Walker(outline, markup, lines, tokens).walk()
+    is_declared = metadata.fields.get("origin", "").strip().lower() in (
+        Origin.USER,
+        Origin.DOCUMENT,
+    )
+    if may_have_header and not is_declared and is_chat_text(_outside_lists(tokens)):
+        metadata.origin = Origin.MODEL
     return outline
+
+
+def _outside_lists(tokens: Sequence[Token]) -> Iterator[str]:
+    """The lines of headings and paragraphs, and so none of code or of a table."""
+    depth = 0
+    for token in tokens:
+        depth += token.nesting * (token.tag in ("li", "table"))
+        if token.type == "inline" and not depth:
+            yield from token.content.split("\n")
 
 
 @cache

@@ -20,6 +20,8 @@ _JOINS = re.compile(r"_|(?<!\d)-|-(?!\d)")
 _DOWNLOADED = re.compile(r"(?: \[[\w-]{11}\])?(?:\.[a-z]{2}(?:-[A-Za-z]{2,4})?)?$")
 """A video's ID and the track's language."""
 _TALK = ("conversations", "subtitles", "recording")
+_PRINTED = ("pdf", "docx", "html", "image")
+"""What a bank statement comes as, or a chat is saved as, when it is neither a table nor text."""
 
 
 def refuse_by_name_and_size(path: str, size: int) -> Format:
@@ -64,6 +66,7 @@ def naming(path: str) -> Iterator[None]:
 def finished(path: str, document: Document, *, is_packed: bool = False) -> Document:
     """What is done to every reader's result."""
     from kgbot.sources.characters import label
+    from kgbot.sources.chat_pages import with_chat_marked
     from kgbot.sources.computed import with_own_headings
     from kgbot.sources.metadata import MAX_NAME, MAX_TITLE
     from kgbot.sources.standins import refuse_stand_in_page
@@ -78,11 +81,16 @@ def finished(path: str, document: Document, *, is_packed: bool = False) -> Docum
     module = refuse_by_name_and_size(path, 0).module
     if not module.startswith("tables."):
         document = with_own_headings(document)
+    if module in _PRINTED:
+        document = with_chat_marked(document)
     file = PurePosixPath(path)
     stem = file.stem if extension(path) else file.name
     is_masked = module not in _UNMASKED and not is_packed
-    document = _masked(document, module) if is_masked else document
+    is_statement = is_masked and _is_statement(document, module)
+    document = _masked(document, is_statement=is_statement) if is_masked else document
     stem = _masked_stem(stem, document, module) if is_masked and not document.title else stem
+    if is_statement and module in _PRINTED:
+        document = _as_statement(document, stem)
     if module == "subtitles" or module.startswith("tables."):
         stem = _as_words(stem, is_subtitles=module == "subtitles")
     title = document.title or label(stem.replace("`", ""), MAX_TITLE) or "Untitled"
@@ -97,14 +105,31 @@ def _as_words(stem: str, *, is_subtitles: bool) -> str:
     return words[0].upper() + words[1:] if words.partition(" ")[0].islower() else words
 
 
-def _masked(document: Document, module: str) -> Document:
-    from kgbot.sources.masking import mask_document
+def _as_statement(document: Document, stem: str) -> Document:
+    """Every month's has one title. As one topic, their balances would contradict each other."""
+    from kgbot.sources.characters import label
+    from kgbot.sources.masking import mask_file_name
+    from kgbot.sources.metadata import MAX_NAME
+    from kgbot.sources.tables.statements import with_figures
+
+    figured = with_figures(document)
+    if figured is document or not document.title:
+        return figured
+    own = _as_words(mask_file_name(stem).replace("`", ""), is_subtitles=False)
+    return replace(figured, title=f"{label(own, MAX_NAME)}: {label(document.title, MAX_NAME - 2)}")
+
+
+def _is_statement(document: Document, module: str) -> bool:
     from kgbot.sources.tables.accounts import is_statement_document
 
     may_be_statement = module not in _TALK and not module.startswith("tables.")
-    return mask_document(
-        document, is_statement=may_be_statement and is_statement_document(document)
-    )
+    return may_be_statement and is_statement_document(document)
+
+
+def _masked(document: Document, *, is_statement: bool) -> Document:
+    from kgbot.sources.masking import mask_document
+
+    return mask_document(document, is_statement=is_statement)
 
 
 def _masked_stem(stem: str, document: Document, module: str) -> str:

@@ -67,6 +67,12 @@ def is_statement_document(document: Document) -> bool:
     )
 
 
+def calls_itself_statement(document: Document) -> bool:
+    opening = document.sentences[:_SAMPLE]
+    texts = (document.title, *(text for s in opening for text in (*s.headings, s.plain)))
+    return any(map(_STATEMENT.are_in, texts))
+
+
 def masked_table(table: Table) -> Table:
     in_statement = is_statement(table)
     chosen = (masker_by_name(n, table.header) or _masker(n, in_statement) for n in table.header)

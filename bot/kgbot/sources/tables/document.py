@@ -1,6 +1,6 @@
 """Sheets as a document: for each table what kgbot computed from it, and then its rows."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from decimal import ROUND_HALF_UP, Context, localcontext
 
 from kgbot.sources import computed
@@ -23,7 +23,7 @@ MAX_LISTED_ROWS = 20_000
 MAX_LISTED_BYTES = 24_000_000
 """Past either, rows are still counted, but only the first and the last can be cited."""
 
-_EXACT = Context(prec=300, rounding=ROUND_HALF_UP)
+EXACT = Context(prec=300, rounding=ROUND_HALF_UP)
 _FRAME = 200
 
 
@@ -38,10 +38,18 @@ def document_of(sheets: Sequence[Sheet], hidden_sheets: int = 0) -> Document:
     if len(filled) > 1 or hidden_sheets:
         place = f"sheets 1-{len(sheets) + hidden_sheets}"
         writer.figure(_workbook(filled, hidden_sheets), (), place)
-    with localcontext(_EXACT):
+    with localcontext(EXACT):
         for sheet, found in zip(filled, parts, strict=True):
             writer.sheet(sheet, found, is_alone=len(filled) == 1)
     return Document("", "", tuple(writer.sentences))
+
+
+def sentences_of(figures: Iterable[tuple[Figure, str]], above: tuple[str, ...]) -> list[Sentence]:
+    """For a table within another format. Each figure comes with its place."""
+    writer = _Writer(1, has_statement=True)
+    for figure, place in figures:
+        writer.figure(figure, above, place)
+    return writer.sentences
 
 
 def _size(row: Row) -> int:
@@ -101,7 +109,7 @@ class _Writer:
         overview, *figures = figures_of(table, subject)
         count, rows = len(table.rows), self._listed(table.rows)
         span = table.rows[0].number, table.rows[-1].number
-        for figure in (overview, *remarks, *_limits(count, len(rows)), *figures):
+        for figure in (overview, *remarks, *limits(count, len(rows)), *figures):
             self.figure(figure, above, self._place(*figure.rows or span))
         has_numbers = any(figure.columns for figure in figures)
         most = MAX_WHOLE_ROWS if has_numbers else MAX_WHOLE_LIST
@@ -152,7 +160,7 @@ def _scale(notes: Sequence[Row]) -> list[Figure]:
     return []
 
 
-def _limits(count: int, listed_rows: int) -> Iterator[Figure]:
+def limits(count: int, listed_rows: int) -> Iterator[Figure]:
     if count > computed.MAX_ROWS_FOR_A_MODEL:
         text = f"{computed.SAMPLE_NOTICE}, but the figures are computed from all of it."
         yield said(text, f"count of rows = {count} > {computed.MAX_ROWS_FOR_A_MODEL}")
