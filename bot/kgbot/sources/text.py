@@ -1,26 +1,53 @@
-"""Plain text: paragraphs, bullets and underlined headings."""
+"""Plain text: paragraphs, bullets and underlined headings, or the turns of a conversation."""
 
 import re
 from collections.abc import Iterator, Sequence
 
+from kgbot.sources.chat_pages import is_chat_text
 from kgbot.sources.decoding import decode_lines
 from kgbot.sources.header import read_header
 from kgbot.sources.inline import Mark, code_marks
 from kgbot.sources.lines import Line, aligned, numbered
 from kgbot.sources.outline import QUOTATION, Outline
-from kgbot.wiki.source import Document, Form
+from kgbot.sources.typed_chats import talk_in
+from kgbot.sources.typed_chats.meetings import is_speaker_line
+from kgbot.sources.typed_chats.turns import Talk
+from kgbot.wiki.source import Document, Form, Origin
 
 _RULE = re.compile(r"([=\-~*_#^+])\1{2,}+$")
 _MARKER = re.compile(r" *+(?:[-*+•◦▪‣·–]|(?P<step>\d{1,3}[.)]|\(\w{1,3}\)|[a-z][.)])) +(?=\S)")
 _QUOTED = re.compile(r" *+>[> ]*+(?!=)")
+_STAMP = re.compile(r"\W{0,3}(?:\d{1,4}[-/.]\d\d?(?:[-/.]\d{1,4})?,?[ T])?\d\d?:\d\d")
+_FIXED_SPACE = re.compile("[\xa0\u202f]")
 _CODE = re.compile(r"(?<!`)(``?)([^`\n']{1,200}+)\1(?!`)")
 
 
 def read(data: bytes) -> Document:
-    source = aligned(decode_lines(data))
+    typed = decode_lines(data)
+    # A tab between a speaker and a time could shrink to one space.
+    spaced = aligned([_FIXED_SPACE.sub(" ", line).replace("\t", "  ") for line in typed])
+    if talk := talk_in(numbered(spaced)):
+        return _document_of(talk, Outline(spaced, code_spans))
+    source = aligned(typed)
     lines = numbered(source)
     outline = Outline(source, code_spans)
     read_lines(outline, lines[read_header(lines, outline) :])
+    if is_chat_text(source):
+        outline.metadata.origin = Origin.MODEL
+    return outline.document()
+
+
+def _document_of(talk: Talk, outline: Outline) -> Document:
+    """Each turn is read alone. A rule in it makes no heading, which would cover later turns."""
+    outline.metadata.origin = Origin.CONVERSATION
+    outline.metadata.add("title", talk.title)
+    outline.metadata.add("date", talk.date)
+    for voice, lines in talk.turns:
+        outline.voice = voice
+        read_lines(
+            outline,
+            [x.after(len(x.text)) if _RULE.match(x.text.lstrip("> ")) else x for x in lines],
+        )
     return outline.document()
 
 
@@ -73,9 +100,14 @@ class _Scanner:
             self._outline.open_item(Form.STEP if marker["step"] else Form.ITEM)
             self._paragraph.append(line.after(marker.end()))
         else:
-            if not self._paragraph:
+            if not self._paragraph or self._starts_entry(line):
                 self._end_items(line.indent)
             self._paragraph.append(line)
+
+    def _starts_entry(self, line: Line) -> bool:
+        """The entries of a log, or of a chat in a form that is not known, end without a stop."""
+        first = self._paragraph[0].text
+        return any(opens(line.text) and opens(first) for opens in (_STAMP.match, is_speaker_line))
 
     def _starts_item(self, line: Line, marker: re.Match[str]) -> bool:
         """Wrapping can bring a number or a dash to the start of a line in mid-sentence."""
