@@ -24,7 +24,7 @@ def figures_page(document: Document) -> Draft:
     lead = next(filter(is_computed, wanted))
     others = (sentence for sentence in wanted if sentence is not lead)
     sections = [list(run) for _, run in groupby(others, key=lambda sentence: sentence.headings)]
-    sections = [run[:MAX_NOTES] if run[0].headings[-1] == NOTES else run for run in sections]
+    sections = [run[:MAX_NOTES] if NOTES in run[0].headings[-1:] else run for run in sections]
     blocks = (_quote(run[0].headings, run) for run in _fitting(sections))
     return Draft((PageDraft(document.title, PageType.SOURCE, (_quote((), [lead]), *blocks)),))
 
