@@ -14,7 +14,7 @@ from kgbot.jobs.asking.job import EXTRACTIVE, Asking, ask
 from kgbot.jobs.asking.questions import close_questions, open_questions
 from kgbot.jobs.exchange.viewer import FOLDER, as_html
 from kgbot.jobs.opening.genome import Genome
-from kgbot.jobs.opening.recoding import recoded
+from kgbot.jobs.opening.sharing import shareable_at
 from kgbot.jobs.searching.search import Hit, Scope, search
 from kgbot.jobs.searching.terms import read_query, term_of, tokens_in
 from kgbot.store.catalogue import Filters
@@ -23,7 +23,6 @@ from kgbot.web.wiki import browsing
 from kgbot.wiki.cards import FileKind
 from kgbot.wiki.exchange.subject import Subject
 from kgbot.wiki.graph import graph_of
-from kgbot.wiki.withholding import shareable
 
 HITS = 20
 
@@ -77,7 +76,7 @@ def graph(visit: Visit) -> Response:
     """The exported viewer, with its style and script in files, as the console's policy wants."""
     with browsing(visit) as workspace:
         commits, tip = workspace.commits, workspace.forge.tip()
-        public = shareable(recoded(commits.snapshot(tip)), commits.private_paths(tip))
+        public = shareable_at(commits, tip)
     subject = Subject(workspace.genome.name, tip, graph_of(public.wiki))
     back = html.escape(url("genomes", visit.key))
     outside = {

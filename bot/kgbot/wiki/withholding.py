@@ -11,8 +11,10 @@ from kgbot.wiki.link_spans import prose_blocks
 from kgbot.wiki.links import Resolver, targets_in
 from kgbot.wiki.markup import CODE_SPANS, INLINE
 from kgbot.wiki.names import name_key
+from kgbot.wiki.parse import parse_page, split_lines
 from kgbot.wiki.private_names import PrivateNames
 from kgbot.wiki.relations import stated_relations
+from kgbot.wiki.screening import Screen
 from kgbot.wiki.sensitivity import is_private
 from kgbot.wiki.snapshot import Snapshot
 
@@ -49,13 +51,32 @@ def shareable(wiki: Snapshot, private_paths: Iterable[str]) -> Shareable:
     """A page that cannot be read, being encrypted or too large, is withheld too."""
     hidden = {path for path in filter(wiki.layout.is_page, wiki.paths) if path not in wiki.texts}
     hidden |= {path for path in wiki.entries if is_private(path) or says_private(wiki.texts[path])}
-    hidden |= {path for path, entry in wiki.entries.items() if is_private(entry.source_path)}
     hidden |= set(private_paths)
+    for path, entry in wiki.entries.items():
+        if is_private(entry.source_path) or not hidden.isdisjoint((path, entry.source_path)):
+            hidden |= {path, entry.source_path} - {""}
+    texts = _without_evidence(wiki, hidden)
+    hidden |= wiki.entries.keys() - texts.keys()
     censor = _Censor(wiki, hidden)
-    texts = {p: censor.page(p, wiki.texts[p]) for p in wiki.entries if p not in hidden}
+    texts = {path: censor.page(path, text) for path, text in texts.items()}
     altered = frozenset(path for path, text in texts.items() if text != wiki.texts[path])
     public = replace(wiki, paths=wiki.paths - hidden, texts=texts)
     return Shareable(public, frozenset(hidden), altered)
+
+
+def _without_evidence(wiki: Snapshot, hidden: set[str]) -> dict[str, str]:
+    """Each page less what rests on a source that is marked private, if it says anything else."""
+    texts = {path: wiki.texts[path] for path in wiki.entries if path not in hidden}
+    sources = {path for path in hidden if wiki.layout.is_source(path) and not is_private(path)}
+    screen = Screen(wiki.layout, wiki.paths, sources, ())
+    for path, text in list(texts.items()) if sources else ():
+        page = parse_page(text)
+        if any(screen.is_derived(statement, path) for statement in page.statements):
+            gone, lines = screen.lines(path, text, page), enumerate(split_lines(text), 1)
+            texts[path] = "".join(line for number, line in lines if number not in gone)
+            if all(statement.line in gone for statement in page.statements):
+                del texts[path]
+    return texts
 
 
 def says_private(page: str) -> bool:

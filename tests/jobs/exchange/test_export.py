@@ -232,3 +232,30 @@ def test_every_layout_has_a_graph_and_comes_back_from_its_bundle(name, genome, t
         assert back.read_bytes() == (vault.path / node["path"]).read_bytes()
     again = json.loads(exported(genome, "json", tmp_path / "g.json").read_text())
     assert again["edges"] == graph["edges"]
+
+
+@pytest.mark.parametrize(
+    ("path", "old", "new"),
+    [
+        ("raw/a.md", "# Care", "---\nprivate: true\n---\n# Care"),
+        ("wiki/sources/a.md", "private: false", "private: true"),
+    ],
+)
+def test_nothing_drawn_from_a_source_is_exported_once_it_is_marked(
+    genome, tmp_path, path, old, new
+):
+    said = "{0} is a medicine for the heart. {0} is taken {1} a day. The {0} dose is 5 mg.\n\n"
+    own, shared = said.format("Zqorb", "twice"), said.format("Aspirin", "zqoften")
+    genome.commit({"raw/a.md": f"# Care\n\n## Zqorb\n\n{own}## Aspirin\n\n{shared}"})
+    assert genome.run().outcomes == ["merged"]
+    mine = genome.read("wiki/entities/aspirin.md").replace("## S", "It thins the blood.\n\n## S")
+    genome.commit({"wiki/entities/aspirin.md": mine})
+    before = files_in(exported(genome, "okf", tmp_path / "before"))
+    [topic] = [name for name in before if name.endswith("/aspirin.md")]
+    assert b"zqoften" in before[topic] and any("zqorb" in name for name in before)
+
+    genome.commit({path: genome.read(path).replace(old, new)})
+    after = files_in(exported(genome, "okf", tmp_path / "after"))
+    graph = exported(genome, "json", tmp_path / "graph.json").read_bytes()
+    assert b"zq" not in b"".join((graph, *after.values())).lower()
+    assert b"thins the blood" in after[topic]

@@ -10,8 +10,8 @@ from kgbot.jobs.exchange.destination import write_file, write_folder
 from kgbot.jobs.exchange.formats import Format
 from kgbot.jobs.exchange.viewer import as_html
 from kgbot.jobs.opening.genome import Genome, base_commit
-from kgbot.jobs.opening.recoding import recoded
 from kgbot.jobs.opening.scratch import scratch_clone
+from kgbot.jobs.opening.sharing import shareable_at
 from kgbot.jobs.opening.workspace import commits_of
 from kgbot.store.history import renames
 from kgbot.store.snapshots import Commits, encode
@@ -25,7 +25,7 @@ from kgbot.wiki.layout import relative
 from kgbot.wiki.okf.exporting import Bundle
 from kgbot.wiki.sensitivity import Sensitivity
 from kgbot.wiki.snapshot import Snapshot
-from kgbot.wiki.withholding import Shareable, shareable
+from kgbot.wiki.withholding import Shareable
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ def export(
     tip, mode = base_commit(genome), 0o600 if is_private else 0o666
     with scratch_clone(genome.git, home) as clone:
         commits = commits_of(genome, clone)
-        public = shareable(recoded(commits.snapshot(tip)), commits.private_paths(tip))
+        public = shareable_at(commits, tip)
         subject = Subject(genome.name, tip, graph_of(public.wiki))
         made = _made(format, subject, public, commits, home)
     if isinstance(made, str):

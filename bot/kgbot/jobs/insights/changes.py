@@ -5,10 +5,11 @@ from collections import Counter
 from dataclasses import dataclass, replace
 
 from kgbot.jobs.opening.recoding import recoded
+from kgbot.jobs.opening.sharing import shareable_at
 from kgbot.store.history import renames
 from kgbot.store.snapshots import Commits
 from kgbot.wiki.graph import LINK, Edge, Graph, Node, graph_of
-from kgbot.wiki.withholding import Shareable, shareable
+from kgbot.wiki.withholding import Shareable
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,7 @@ def changes_since(commits: Commits, since: str, tip: str, now: Shareable, new: G
     hidden_names = set(map(posixpath.basename, now.hidden))
     gone = (path for path in wiki.entries if went.get(path, path) not in new.by_path)
     withdrawn = (p for p in gone if posixpath.basename(went.get(p, p)) in hidden_names)
-    then = shareable(wiki, [*commits.private_paths(since), *now.hidden, *withdrawn]).wiki
+    then = shareable_at(commits, since, [*now.hidden, *withdrawn]).wiki
     old = graph_of(then)
     pairs = [(node, new.by_path.get(went.get(path, path))) for path, node in old.by_path.items()]
     kept = [(before, after) for before, after in pairs if after]

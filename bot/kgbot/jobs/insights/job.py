@@ -9,12 +9,11 @@ from kgbot.config.home import Home
 from kgbot.jobs.insights.changes import Changes, changes_since
 from kgbot.jobs.insights.terms import Term, recurring_terms
 from kgbot.jobs.opening.genome import Genome, base_commit, commit_of
-from kgbot.jobs.opening.recoding import recoded
 from kgbot.jobs.opening.scratch import scratch_clone
+from kgbot.jobs.opening.sharing import shareable_at
 from kgbot.jobs.opening.workspace import commits_of
 from kgbot.wiki.graph import Graph, graph_of
 from kgbot.wiki.shape import Shape
-from kgbot.wiki.withholding import shareable
 
 
 @dataclass(frozen=True)
@@ -34,7 +33,7 @@ def insights(genome: Genome, home: Home, since: str | None) -> Insights:
     since = commit_of(genome.git, since, "--base") if since else _last_seen(genome, note)
     with scratch_clone(genome.git, home) as clone:
         commits = commits_of(genome, clone)
-        now = shareable(recoded(commits.snapshot(tip)), commits.private_paths(tip))
+        now = shareable_at(commits, tip)
         graph = graph_of(now.wiki)
         changes = changes_since(commits, since, tip, now, graph) if since else None
     terms = recurring_terms(now.wiki, graph)

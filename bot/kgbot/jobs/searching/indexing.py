@@ -6,10 +6,10 @@ from contextlib import closing
 from dataclasses import dataclass
 
 from kgbot.errors import AgentError, NeedsTranscript, UnreadableSource
+from kgbot.jobs.opening.sharing import is_marked, may_be_marked
 from kgbot.jobs.searching.changes import Changes, changes_between
 from kgbot.jobs.searching.desk import Desk
 from kgbot.jobs.searching.listings import page_listing, source_listing
-from kgbot.jobs.searching.screening import Screen
 from kgbot.jobs.searching.texts import commits_for, library_for, readable
 from kgbot.store.catalogue import READ, UNREAD, WITHHELD, Listing
 from kgbot.store.git import Git
@@ -18,6 +18,7 @@ from kgbot.store.snapshots import MAX_PAGE_BYTES, Commits, decode
 from kgbot.wiki.cards import Card, FileKind
 from kgbot.wiki.ciphertext import has_header
 from kgbot.wiki.layout import Layout
+from kgbot.wiki.screening import Screen
 from kgbot.wiki.sensitivity import is_private
 from kgbot.wiki.snapshot import entry_of
 
@@ -77,11 +78,11 @@ def _screen(desk: Desk, commits: Commits, changes: Changes) -> Screen:
             if blob.size <= MAX_PAGE_BYTES and is_one(path) and not is_private(path)
         ]
 
-    notes = suspects(FileKind.SOURCE, lambda path: layout.is_source(path) and _is_markdown(path))
+    notes = suspects(FileKind.SOURCE, lambda path: layout.is_source(path) and may_be_marked(path))
     hidden: set[str] = set()
     for batch in _batches(tree, notes):
         data = commits.clone.read(batch.values())
-        hidden |= {path for path, blob_id in batch.items() if _is_marked(path, data[blob_id])}
+        hidden |= {path for path, blob_id in batch.items() if is_marked(path, data[blob_id])}
     pages = suspects(FileKind.PAGE, layout.is_page)
     pages += (path for one in hidden for path in catalogue.pages_about(one) if path in tree)
     marked, names = set(hidden), list[str]()
@@ -95,22 +96,6 @@ def _screen(desk: Desk, commits: Commits, changes: Changes) -> Screen:
                     hidden |= {path, entry.source_path} - {""}
                     names += entry.names
     return Screen(layout, tree if hidden else (), hidden, names)
-
-
-def _is_markdown(path: str) -> bool:
-    from kgbot.sources.formats import format_of
-
-    format = format_of(path)
-    return format is not None and format.module == "markdown"
-
-
-def _is_marked(path: str, data: bytes) -> bool:
-    from kgbot.sources.private_notes import says_private
-
-    try:
-        return says_private(path, data)
-    except UnreadableSource:
-        return False
 
 
 def _list_pages(desk: Desk, commits: Commits, changes: Changes, screen: Screen) -> bool:

@@ -14,7 +14,6 @@ from kgbot.jobs.searching.cautions import headings_of
 from kgbot.jobs.searching.lines import MAX_SENTENCE, paragraphs_in, pieces_of
 from kgbot.jobs.searching.linking import key_of
 from kgbot.jobs.searching.masking import masked_lines, masked_paragraph
-from kgbot.jobs.searching.screening import Screen
 from kgbot.jobs.searching.terms import terms_in
 from kgbot.store.catalogue import WITHHELD, Asides, Listing, Part
 from kgbot.wiki.cards import Card, FileKind, Mention, Naming, Paragraph
@@ -30,6 +29,7 @@ from kgbot.wiki.page_keys import SUMMARY
 from kgbot.wiki.parse import parse_page, split_lines
 from kgbot.wiki.provenance import source_line
 from kgbot.wiki.relations import stated_relations
+from kgbot.wiki.screening import Screen
 from kgbot.wiki.sensitivity import for_agents
 from kgbot.wiki.snapshot import entry_of
 from kgbot.wiki.source import HEADING_JOINT, Document, Form, Origin
