@@ -20,8 +20,9 @@ _HASH_KEYS = ("content_hash", "sha256", "hash", "md5")
 _COPY_KEYS = ("raw_source", "raw_path", "raw_file", "raw_archived", "archived_to")
 _INGESTED = frozenset({"ingested_at", "last_ingested", "pages_created", "pages_produced"})
 _MARKS = _INGESTED | {*_HASH_KEYS}
-_LEDGER = re.compile(r".*(?:manifest|ingest).*\.json", re.I)
-_NOT_YET = frozenset({"pending", "new", "queued", "failed", "error"})
+_LEDGER = re.compile(r"manifest|ingest", re.I)
+_NOT_YET = frozenset({"pending", "new", "queued", "failed", "error", "in_progress"})
+_SUCCESS = re.compile(r"ok|done|ingested|processed|compiled|built|completed?|success", re.I)
 _ALGORITHMS = {32: "md5", 40: "sha1", 64: "sha256"}
 _OURS = {"ingested_by": "kgbot"}
 
@@ -63,9 +64,9 @@ def ingested_sources(wiki: Snapshot, ledgers: Iterable[str] = ()) -> Mapping[str
 
 
 def may_be_ledger(layout: Layout, path: str) -> bool:
-    folder, name = posixpath.split(path)
+    folder, _, name = path.rpartition("/")
     is_placed = folder in (layout.root, layout.wiki) and path != layout.manifest
-    return is_placed and bool(_LEDGER.fullmatch(name))
+    return is_placed and name.endswith(".json") and bool(_LEDGER.search(name))
 
 
 def is_as_recorded(recorded: str, data: bytes) -> bool:
@@ -195,7 +196,12 @@ def _is_entry(value: object) -> bool:
 
 
 def _is_ingested(value: object) -> bool:
-    return isinstance(value, dict) and any(map(value.get, _INGESTED))
+    """In a file of an unknown tool, only what is known to mean success does."""
+    if not isinstance(value, dict) or value.get("error") or value.get("ok") is False:
+        return False
+    marks = (value.get(name) for name in _INGESTED)
+    has_mark = any(re.match(r"\d", m) if isinstance(m, str) else m for m in marks)
+    return has_mark and bool(_SUCCESS.fullmatch(str(value.get("status", "ok"))))
 
 
 def _is_hash(text: str) -> bool:

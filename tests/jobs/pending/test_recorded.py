@@ -51,3 +51,14 @@ def test_the_copy_of_a_recorded_page_and_a_draft_that_was_put_away_are_not_pendi
     files = {"_raw/a.md": PUMP, "_raw/_archived/b.md": TANK, "_raw/c/_archived/c.md": SHED}
     files[".manifest.json"] = json.dumps({"sources": {"https://example.org/a": entry}})
     assert pending(committed(tmp_path / "vault", files)) == ["_raw/c/_archived/c.md"]
+
+
+def test_a_ledger_of_another_name_counts_only_successes_and_only_until_an_edit(tmp_path):
+    good = {"ingested_at": "2026-01-01", "sha256": "a" * 64}
+    failures = {"status": "skipped"}, {"error": "timeout"}, {"ok": False}, {"ingested_at": "never"}
+    entries = {f"raw/{n}.md": good | one for n, one in enumerate(({}, *failures))}
+    files = {path: f"On {path}." for path in entries} | {"wiki/log.md": ""}
+    vault = committed(tmp_path / "v", {**files, "ingest.json": json.dumps({"sources": entries})})
+    assert sorted(pending(vault)) == list(entries)[1:]
+    vault.commit({"raw/0.md": PUMP})
+    assert sorted(pending(vault)) == list(entries)

@@ -19,10 +19,9 @@ class Recorded:
     def __init__(self, commits: Commits, tip: str) -> None:
         self._commits, self._tip, self._git = commits, tip, commits.clone.git
         self._wiki, self._tree = commits.snapshot(tip), commits.visible(tip)
-        ledgers = (
-            p for p in self._tree if p.endswith(".json") and may_be_ledger(commits.layout, p)
-        )
-        self._hashes = ingested_sources(self._wiki, [commits.text(tip, p) or "" for p in ledgers])
+        self._ledgers = [p for p in self._tree if may_be_ledger(commits.layout, p)]
+        texts = [commits.text(tip, path) or "" for path in self._ledgers]
+        self._hashes = ingested_sources(self._wiki, texts)
         self._manifest_before: tuple[str, str] = ("", "")
         self._fitting: dict[str, bool] = {}
 
@@ -69,13 +68,13 @@ class Recorded:
 
     def _was_edited_later(self, path: str) -> bool:
         """So it was if the manifest had this hash before the source's last edit."""
-        if not self._wiki.layout.manifest or (commit := self._last_edits.get(path)) is None:
+        if (commit := self._last_edits.get(path)) is None:
             return False
         if self._manifest_before[0] != commit:
-            name = f"{commit}^:{self._wiki.layout.manifest}"
-            blob_id = self._git.answer("rev-parse", "--quiet", "--verify", name)
-            text = self._git.text("cat-file", "-p", blob_id) if blob_id else ""
-            self._manifest_before = commit, text.lower()
+            names = (f"{commit}^:{p}" for p in (self._wiki.layout.manifest, *self._ledgers) if p)
+            ids = (self._git.answer("rev-parse", "--quiet", "--verify", name) for name in names)
+            texts = (self._git.text("cat-file", "-p", blob_id) for blob_id in ids if blob_id)
+            self._manifest_before = commit, "\n".join(texts).lower()
         return self._hashes[path] in self._manifest_before[1]
 
     @cached_property
