@@ -10,10 +10,12 @@ from kgbot.wiki.source import Origin
 @pytest.mark.parametrize(
     ("written", "read"),
     [
-        ("2A. 2Risks. 2B. 2risks. 2C. 2Risks.", "A|Risks|B|risks (2)|C|Risks (3)"),
-        ("2Risks. 2Risks. 2B 2Risks. 2Risks.", "Risks|Risks|Risks (2)|Risks (2)"),
+        ("2A. 2X. 2Y. 2B. 2x. 2Y.", "A|X (after A)|Y (after A)|B|x (after B)|Y (after B)"),
+        ("2Risks. 2Risks. 2B 2Risks. 2Risks.", "Risks|Risks|Risks (after B)|Risks (after B)"),
+        ("2Q. 2A. 2Q. 2A.", "Q|A|Q (2)|A (2)"),
+        ("2B 2Q. 2A. 2Q. 2A.", "Q (after B)|A (after B)|Q (after B, 2)|A (after B, 2)"),
         ("2Risks 2B. 2Risks.", "B|Risks"),
-        ("2Rex 3Dose. 2Tom 3Dose. 2Rex 3Dose.", "Rex › Dose|Tom › Dose|Rex (2) › Dose"),
+        ("2Rex 3Dose. 2Tom 3Dose. 2Rex 3Dose.", "Rex › Dose|Tom › Dose|Rex (after Tom) › Dose"),
     ],
 )
 def test_a_heading_that_comes_back_after_another_starts_a_section_of_its_own(written, read):
@@ -23,7 +25,7 @@ def test_a_heading_that_comes_back_after_another_starts_a_section_of_its_own(wri
 
 
 def test_a_second_section_of_rejected_ideas_is_set_aside_too():
-    assert sets_aside("Rejected ideas (2)") and not sets_aside("Ideas (2)")
+    assert sets_aside("Rejected ideas (2)") and not sets_aside("Ideas (after Acme)")
 
 
 def test_what_a_person_quotes_in_a_message_is_not_said_by_them():

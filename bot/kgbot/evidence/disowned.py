@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from kgbot.evidence.claims import Claim
-from kgbot.wiki.source import HEADING_JOINT, Document, unnumbered
+from kgbot.wiki.source import HEADING_JOINT, Document, as_written
 
 _GIVEN_UP = r"(?:rejected|withdrawn|discarded|abandoned|dismissed|deferred|retracted)"
 _IDEAS = (
@@ -59,7 +59,7 @@ def why_disowned(claim: Claim, documents: Sequence[Document]) -> str:
         return "The source refutes it, and the page does not show that."
     for quotation in claim.quotations:
         is_shown = claim.credit.endswith(quotation.heading)
-        if not is_shown and any(map(_HEADING.search, quotation.heading.split(HEADING_JOINT))):
+        if not is_shown and any(map(sets_aside, quotation.heading.split(HEADING_JOINT))):
             return (
                 f"The source has it under “{quotation.heading}”, and the page does not show that."
             )
@@ -92,4 +92,4 @@ def shows_it_is_set_aside(claim: Claim) -> bool:
 
 
 def sets_aside(heading: str) -> bool:
-    return _HEADING.search(unnumbered(heading)) is not None
+    return any(map(_HEADING.search, (heading, as_written(heading))))

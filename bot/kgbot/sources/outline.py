@@ -194,7 +194,11 @@ class Outline:
 
     def document(self, *, title_level: int | None = None) -> Document:
         """A first heading without equals is the title if it opens the text or has `title_level`."""
-        sentences, top, title = self._sentences, self._top, self.metadata.title
+        top, title, named = self._top, self.metadata.title, self._recurrences.namer()
+        sentences = [
+            s if named(s.headings) == s.headings else replace(s, headings=named(s.headings))
+            for s in self._sentences
+        ]
         if top and top.text and self._top_is_alone:
             before = sentences[: self._top_from]
             opens = all(sentence.headings == (METADATA,) for sentence in before)

@@ -55,9 +55,9 @@ class Source:
     sensitivity: Sensitivity
 
 
-def unnumbered(heading: str) -> str:
-    """Without the number that a heading gets when it comes back, as in "Risks (2)"."""
-    return re.sub(r" \(\d+\)$", "", heading)
+def as_written(heading: str) -> str:
+    """Without what tells it from others of its name, as in "Risks (after Acme)" or "You (2)"."""
+    return re.sub(r" \((?:\d+|after .+)\)$", "", heading) if heading.endswith(")") else heading
 
 
 def new_source_id(path: str) -> str:

@@ -300,3 +300,13 @@ def test_an_answer_follows_its_question_after_any_edit_of_a_transcript(genome, t
         genome.commit({"raw/tank.vtt": "WEBVTT\n\n" + "".join(timed)})
         assert genome.run().outcomes == ["merged"]
         assert re.findall(r"(?m)^> (\w.*?)\[\^", body(genome)) == [c.split(">")[1] for c in cues]
+
+
+def test_each_vendor_keeps_its_risks_as_vendors_come_go_and_change_places(genome):
+    section = "## {0}\n\nIt is a small firm.\n\n## Risks\n\nThe {1} pumps have failed.\n\n"
+    for vendors in ("Acme", "Acme Bolt", "Core Acme Bolt", "Bolt Core"):
+        sections = (section.format(name, name.lower() + "-made") for name in vendors.split())
+        genome.commit({"raw/tank.md": "# Vendors\n\n" + "".join(sections)})
+        assert genome.run().outcomes == ["merged"]
+        above = re.findall(r"(?m)^## (\w+)\n[^#]*## Risks.*\n\nThe (\w+)-made", body(genome))
+        assert sorted(above) == sorted((name, name.lower()) for name in vendors.split())

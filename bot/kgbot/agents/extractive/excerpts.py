@@ -10,7 +10,7 @@ from kgbot.agents.extractive.mentions import Concordance, Mention, key_of
 from kgbot.agents.extractive.passages import Unit
 from kgbot.agents.extractive.topics import Subject, short_form
 from kgbot.wiki.layout import PageType
-from kgbot.wiki.source import Document, Form, Sentence
+from kgbot.wiki.source import Document, Form, Sentence, as_written
 
 ABOUT = 1.0
 """Below this, a passage only mentions the topic."""
@@ -46,7 +46,7 @@ class Excerpter:
         self._openings: dict[str, list[Unit]] = defaultdict(list)
         for unit in units:
             if unit.headings and unit.position < SECTION_UNITS:
-                self._openings[key_of(unit.headings[-1])].append(unit)
+                self._openings[key_of(as_written(unit.headings[-1]))].append(unit)
 
     def excerpts(self, subject: Subject, budget: int, needs_lead: bool) -> Excerpts:
         """At most `budget` statements beside the lead, and fewer from a withdrawn source."""
@@ -132,7 +132,7 @@ class Excerpter:
     ) -> float:
         first = mentions[0].sentence
         is_named = any(key_of(mention.text) in keys for mention in mentions)
-        heading = f" {key_of(''.join(first.headings[-1:]))} "
+        heading = f" {key_of(as_written(''.join(first.headings[-1:])))} "
         in_heading = any(f" {key} " in heading for key in keys)
         is_overview = bool(first.headings and cues.OVERVIEW.fullmatch(first.headings[0]))
         signs = (

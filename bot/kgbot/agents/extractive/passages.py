@@ -13,7 +13,7 @@ from kgbot.agents.extractive.cues import (
     QUALIFIES,
     SET_ASIDE,
 )
-from kgbot.wiki.source import ILLEGIBLE, Document, Form, Sentence, unnumbered
+from kgbot.wiki.source import ILLEGIBLE, Document, Form, Sentence, as_written
 
 SHORT_SENTENCES = 50
 NOTE_CHARACTERS = 4_000
@@ -45,7 +45,7 @@ class Unit:
 
     @property
     def is_set_aside(self) -> bool:
-        return any(map(SET_ASIDE.search, map(unnumbered, self.headings)))
+        return any(map(SET_ASIDE.search, (*self.headings, *map(as_written, self.headings))))
 
     def passage(self, start: int, end: int) -> tuple[Sentence, ...]:
         """Those sentences of the paragraph, more or fewer so that nothing is left hanging.
@@ -95,7 +95,7 @@ def body_of(document: Document) -> list[Sentence]:
     body = [s for s in body if 10 * s.plain.count(ILLEGIBLE) <= len(s.plain.split())]
     if not is_short(body):
         body = [
-            s for s in body if not any(map(BACK_MATTER.fullmatch, map(unnumbered, s.headings)))
+            s for s in body if not any(map(BACK_MATTER.fullmatch, map(as_written, s.headings)))
         ] or body
     return body or list(document.sentences)
 

@@ -20,7 +20,7 @@ from kgbot.agents.extractive.mentions import (
 from kgbot.wiki.layout import PageType
 from kgbot.wiki.markup import words
 from kgbot.wiki.names import name_key
-from kgbot.wiki.source import Document, Form
+from kgbot.wiki.source import Document, Form, as_written
 
 MAX_WORDS = 3
 MIN_MENTIONS = 3
@@ -38,7 +38,7 @@ class Subject:
 
 def subjects_of(document: Document, text: Concordance, is_note: bool) -> list[Subject]:
     """Best first."""
-    headings = dict.fromkeys(h for sentence, _ in text.sentences for h in sentence.headings)
+    headings = dict.fromkeys(as_written(h) for s, _ in text.sentences for h in s.headings)
     if text.is_english:
         source = _Source(document, text, list(headings), is_note)
         found = filter(None, (source.subject(key, uses) for key, uses in _phrases(text).items()))
