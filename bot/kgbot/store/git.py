@@ -40,6 +40,12 @@ class GitError(KgbotError):
         )
 
 
+class _Process(subprocess.Popen[bytes]):
+    def wait(self, timeout: float | None = None) -> int:
+        """git closes its pipes only by ending, and a wait with a time-out sleeps between looks."""
+        return super().wait()
+
+
 @dataclass(frozen=True)
 class Server:
     url: str
@@ -71,7 +77,7 @@ class Git:
         command = ["git", "-C", str(self.directory), *options, *arguments]
         try:
             # In a session of its own, git gets no Ctrl-C and is never left half done.
-            process = subprocess.Popen(
+            process = _Process(
                 command,
                 stdin=PIPE,
                 stdout=PIPE,
