@@ -1,5 +1,6 @@
 import gc
 import os
+import shutil
 import tempfile
 from contextlib import closing
 from pathlib import Path
@@ -83,9 +84,17 @@ def _kept_children(request, nursery, monkeypatch):
         nursery.install(monkeypatch)
 
 
+@pytest.fixture(scope="session")
+def _new_genomes(tmp_path_factory) -> Path:
+    return tmp_path_factory.mktemp("new")
+
+
 @pytest.fixture
-def genome(tmp_path) -> Genome:
-    return Genome.create(tmp_path / "garden")
+def genome(_new_genomes, tmp_path) -> Genome:
+    """As `kgbot init` makes it today. Copying one takes a seventh of the time."""
+    if not (new := _new_genomes / clock.today() / "garden").exists():
+        Genome.create(new)
+    return Genome(shutil.copytree(new, tmp_path / "garden"))
 
 
 @pytest.fixture
