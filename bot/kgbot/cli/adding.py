@@ -51,7 +51,10 @@ def add(
     scrub: flags.Scrub = False,
     keep_credentials: flags.KeepCredentials = False,
     update: Annotated[
-        bool, typer.Option("--update", help="Replace what came from the same path before.")
+        bool,
+        typer.Option(
+            "--update", help="Replace what came from the same path or URL, however unlike."
+        ),
     ] = False,
     no_commit: Annotated[bool, typer.Option("--no-commit", help="Only write the files.")] = False,
     no_sandbox: flags.NoSandbox = False,
@@ -138,4 +141,8 @@ def _next(receipt: "Receipt", genome: str, private: bool) -> str:
     done = f"Committed as {receipt.commit[:12]}"
     if receipt.has_remote:
         return f"{done}, and not pushed. A bot that works on the remote needs:\n  {push}"
-    return f"{done}. The next run takes it up:\n  {run}"
+    prospects = [result.is_pending for result in receipt.results if result.is_pending is not None]
+    if prospects and not any(prospects):
+        return f"{done}. No run takes it up."
+    share = "it up" if all(prospects) else f"up {sum(prospects)} of the {len(prospects)}"
+    return f"{done}. The next run takes {share}:\n  {run}"

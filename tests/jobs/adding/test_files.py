@@ -1,4 +1,5 @@
 import json
+import os
 from pathlib import Path
 
 import pytest
@@ -60,11 +61,12 @@ def test_a_folder_keeps_its_shape_and_only_an_edit_replaces_what_was_filed(genom
         ("added", "raw/notes/desk/AGENTS (source).md"),
         ("skipped", ""),
         ("skipped", ""),
+        ("skipped", ""),
         ("added", "raw/notes/desk/tank.md"),
         ("refused", ""),
         ("added", "raw/notes/desk/sub/a 1.md"),
     ]
-    assert result.status == 1 and "--private" in result.json["sources"][4]["reason"]
+    assert result.status == 1 and "--private" in result.json["sources"][5]["reason"]
 
     genome.write({"raw/notes/desk/AGENTS (source).md": f"{SHED}My own remark.\n"})
     desk.write({"tank.md": f"{TANK}It leaks.", "sub/a [1].md": "Other.", "AGENTS.md": f"{SHED}So."})
@@ -135,6 +137,12 @@ def test_a_private_source_is_filed_only_where_git_really_encrypts_it(genome, des
     assert filed(vault.kgbot(*private[:2])) == [("duplicate", "")]
     assert vault.kgbot("add", vault.path / source).outcomes == ["refused"]
 
+    desk.write({"shed.md": SHED})
+    vault.kgbot("add", desk.path / "shed.md")
+    desk.write({"shed.md": f"{SHED}It hides the safe."})
+    again = vault.kgbot("add", desk.path / "shed.md", "--private").source
+    assert again["is_pending"] and "still public, as raw/articles/shed.md" in again["reason"]
+
 
 def test_a_table_of_logins_is_scrubbed_and_no_advice_is_given_that_would_fail(genome, desk):
     page = "<table><tr><th>User<th>Password<tr><td>ann<td>marigold</table>"
@@ -156,3 +164,43 @@ def test_what_is_marked_as_private_is_not_filed_in_the_open(genome, desk):
     assert not genome.git("status", "--porcelain")
     assert not in_private_folder(Path("/private/var/folders/x/a.md"))
     assert in_private_folder(Path("/private/tmp/private/a.md"))
+
+
+def test_a_note_that_has_become_private_is_said_to_have_a_public_copy(genome, desk):
+    desk.write({"shed.md": SHED, "tank.md": TANK})
+    genome.kgbot("add", desk.path / "shed.md", desk.path / "tank.md")
+    desk.write({"shed.md": f"---\nprivate: true\n---\n{SHED}", "private/tank.md": TANK})
+    for name in ("shed.md", "private/tank.md"):
+        copy = f"raw/articles/{Path(name).name}"
+        reason = genome.kgbot("add", desk.path / name).source["reason"]
+        assert f"git rm -- {copy} raw/.origins/" in reason and genome.read(copy)
+
+
+def test_what_no_run_will_take_up_is_said_to_be_so(genome, desk):
+    genome.commit({"raw/articles/desk/.kb-ingest-ignore": "drafts/"})
+    desk.write({"A.md": TANK, "a_files/notes.md": PUMP, "drafts/shed.md": SHED})
+    result = genome.kgbot("add", desk.path).json
+    note, attached, ignored = result["sources"]
+    assert [source["is_pending"] for source in result["sources"]] == [True, False, False]
+    assert "attachment" in attached["reason"] and "ignores it" in ignored["reason"]
+    assert "takes up 1 of the 3" in result["next"]
+    assert [row["path"] for row in genome.kgbot("pending").json["pending"]] == [note["path"]]
+
+    assert genome.kgbot(*attached["reason"].split("kgbot ")[1].split()).status == 0
+    assert attached["path"] in [row["path"] for row in genome.kgbot("pending").json["pending"]]
+
+    desk.write({"more.md": LOAN})
+    alone = genome.kgbot("add", desk.path / "more.md", "--to", "articles/desk/a_files")
+    assert alone.json["next"].endswith("No run takes it up.")
+
+
+def test_all_that_is_passed_over_in_a_folder_is_reported_unless_it_is_hidden(genome, desk):
+    desk.write({"node_modules/a.md": PUMP, ".hidden/tank.md": TANK})
+    for name, target in {"file.md": ".hidden/tank.md", "loop": ".", "dead.md": "no"}.items():
+        (desk.path / name).symlink_to(target)
+    os.mkfifo(desk.path / "pipe.txt")
+    result = genome.kgbot("add", desk.path)
+    reasons = {Path(s["origin"]).name: s["reason"] for s in result.json["sources"]}
+    assert list(reasons) == ["dead.md", "file.md", "loop", "node_modules", "pipe.txt"]
+    assert sum("link" in reason for reason in reasons.values()) == 3
+    assert set(result.outcomes) == {"skipped"} and result.json["commit"] is None

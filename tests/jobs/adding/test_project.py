@@ -1,4 +1,25 @@
+import re
+
+import pytest
+
+from kgbot.jobs.adding import project as packing
 from tests.support.genome import PUMP, SHED, TANK, Genome
+
+MARK = "---\nprivate: true\n---\n"
+
+
+@pytest.fixture
+def water(tmp_path, unconfined):
+    project = Genome(tmp_path / "water")
+    project.write({"README.md": TANK})
+    project.git("init", "-q")
+    return project
+
+
+def commit(project, subject, files):
+    project.write(files)
+    project.git("add", "--all")
+    project.git("commit", "-qm", subject)
 
 
 def filed(result):
@@ -49,3 +70,54 @@ def test_a_project_under_a_folder_called_private_is_refused(genome, tmp_path):
     (tmp_path / "link").symlink_to(project.path)
     result = genome.kgbot("add", "--project", project.path, "--project", tmp_path / "link")
     assert result.outcomes == ["refused", "refused"] and result.json["commit"] is None
+
+
+def test_nothing_private_is_named_by_the_structure_or_by_a_commit_that_it_lists(genome, water):
+    marked = {
+        "docs/divorce-plan.md": MARK + PUMP,
+        "tests/illness.md": (MARK + SHED).encode("utf-16"),
+    }
+    commit(water, "Begin", marked | {"private/README.md": PUMP})
+    (water.path / "docs/link.md").symlink_to("../README.md")
+    genome.kgbot("add", "--project", water.path)
+    commit(water, "Add a link", {})
+    commit(water, "Note that Bob is fired", {"private/staff.txt": "Bob."})
+    commit(water, "List the lawyers", {"docs/divorce-plan.md": MARK + SHED})
+    commit(water, "Write down the debts", {"money.md": MARK + TANK})
+    (water.path / "money.md").unlink()
+    commit(water, "Forget the debts", {})
+    commit(water, "Prepare for the Divorce Plan", {"a.py": "x"})
+    commit(water, "Mend the README", {"README.md": f"{TANK}It leaks."})
+    result = genome.kgbot("add", "--project", water.path)
+    assert "It is a link" in result.out
+    assert not re.search("(?i)divorce|illness|tests/|bob|lawyers|debts", genome.git("log", "-p"))
+    structure = genome.read("raw/code-packs/water/water structure.md")
+    assert "has 2 files" in structure and "Mend the README" in structure
+
+
+def test_a_structure_that_names_a_private_file_is_filed_again(genome, water, monkeypatch):
+    water.commit({"divorce.md": MARK + PUMP})
+    with monkeypatch.context() as patch:
+        patch.setattr(packing, "private_among", lambda *_: set())
+        genome.kgbot("add", "--project", water.path)
+    assert genome.kgbot("add", "--project", water.path).outcomes == ["updated", "skipped"]
+    assert "divorce" not in genome.read("raw/code-packs/water/water structure.md")
+
+
+def test_a_document_that_becomes_private_stays_and_the_remedy_is_named(genome, water):
+    water.commit({"pump.md": PUMP, "shed.md": SHED})
+    genome.kgbot("add", "--project", water.path)
+    (water.path / "shed.md").unlink()
+    water.commit({"pump.md": MARK + PUMP, "private/barn.md": f"{SHED}So.\n"})
+    for _ in range(2):
+        out = genome.kgbot("add", "--project", water.path).out
+        remedies = re.findall(r"still public.*?`git (.*?)`", out)
+        assert len(remedies) == 2
+    for name, text in {"pump.md": PUMP, "shed.md": SHED}.items():
+        assert genome.read(f"raw/code-packs/water/{name}") == text
+
+    for remedy in remedies:
+        genome.git(*remedy.split())
+    genome.commit({})
+    assert "still public" not in genome.kgbot("add", "--project", water.path).out
+    assert not re.search("pump|shed|barn", genome.git("grep", "", "--", "raw"))

@@ -101,3 +101,37 @@ def test_only_an_inner_page_may_redirect_to_an_inner_address(monkeypatch):
     )
     assert leads_inside("public", "inner") and leads_inside("public", "own")
     assert not leads_inside("public", "cdn") and not leads_inside("inner", "own")
+
+
+def test_a_saved_page_is_replaced_by_an_unlike_one_only_on_request(genome, site, unconfined):
+    url = site.serve("/tank", TANK)
+    genome.kgbot("add", url)
+    site.serve("/tank", sale := "# For sale\n\nThis domain is for sale. Make an offer today.\n")
+    refused = genome.kgbot("add", url)
+    assert (refused.status, refused.outcomes) == (1, ["refused"]) and "--update" in refused.out
+    assert genome.read("raw/articles/tank.md") == TANK
+    assert genome.kgbot("add", url, "--update").outcomes == ["updated"]
+    assert genome.read("raw/articles/tank.md") == sale
+
+
+@pytest.mark.parametrize(
+    ("asked", "reached", "is_gone"),
+    [
+        ("/post", "/", True),
+        ("/post", "/?utm_source=old&from=post", True),
+        ("/2019/post", "/en-GB/", True),
+        ("/?p=12", "/index.php", True),
+        ("/post", "/?p=12", False),
+        ("/post", "/blog/post/", False),
+        ("/index.html", "/", False),
+        ("/", "/en/", False),
+    ],
+)
+def test_a_page_that_now_leads_to_the_front_page_is_refused(site, asked, reached, is_gone):
+    site.serve(reached.partition("?")[0], TANK)
+    site.serve(asked.partition("?")[0], status=301, Location=reached)
+    if is_gone:
+        with pytest.raises(Refused, match="front page"):
+            fetch(site.url + asked)
+    else:
+        assert fetch(site.url + asked).data == TANK.encode()

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from pathlib import Path
 
@@ -36,6 +36,11 @@ class Result:
     reason: str = ""
     credentials: tuple[str, ...] = ()
     """What kind each is, and where. Never the credential."""
+    is_pending: bool | None = None
+    """Whether a run will take it up. Known only of what was filed and committed."""
+
+    def noting(self, note: str) -> "Result":
+        return replace(self, reason=f"{self.reason} {note}".strip())
 
 
 @dataclass(frozen=True)
@@ -64,7 +69,7 @@ def shown(path: Path) -> str:
 
 
 def files_at(path: Path, checkout: Path) -> list[tuple[Path, str]]:
-    """Each with the name to file it under. Hidden files and links in a folder are passed over."""
+    """Each with the name to file it under. Hidden files in a folder are passed over."""
     if path.is_file():
         return [(path, path.name)]
     if not path.is_dir():
@@ -86,15 +91,19 @@ def _walk(top: Path, checkout: Path) -> Iterator[Path]:
         raise Refused(f"{error.filename} cannot be listed: {error.strerror}.")
 
     for folder, folders, names in os.walk(top, onerror=unlisted):
-        folders[:] = sorted(
-            name
-            for name in folders
-            if not (
-                name[0] == "." or name in _NOT_WRITTEN_BY_HAND or Path(folder, name) == checkout
-            )
-        )
-        files = (Path(folder, name) for name in sorted(names) if name[0] != ".")
-        yield from (file for file in files if file.is_file() and not file.is_symlink())
+        inner = {name for name in folders if name[0] != "." and Path(folder, name) != checkout}
+        unentered = {n for n in inner if n in _NOT_WRITTEN_BY_HAND or Path(folder, n).is_symlink()}
+        folders[:] = sorted(inner - unentered)
+        yield from (Path(folder, name) for name in sorted([*names, *unentered]) if name[0] != ".")
+
+
+def why_passed_over(found: Path) -> str:
+    """For what is in a folder, and is no plain file."""
+    if found.is_symlink():
+        return "It is a link, which is not followed. To file what it leads to, add it by name."
+    if found.is_dir():
+        return "A program made this folder. To file what is in it, add it by name."
+    return "" if found.is_file() else "It is a pipe, a socket or a device, not a file."
 
 
 def from_file(file: Path, name: str, *, is_named_outright: bool) -> Arrival:

@@ -38,6 +38,12 @@ _EXTENSIONS = {
     "video/mp4": ".mp4",
 }
 _PAGE_LIKE = (".html", ".htm", ".xhtml", ".php")
+_FRONT_PATH = re.compile(
+    r"(?i)(?:/(?:en|de|fr|es|it|pt|nl|pl|ru|ja|ko|zh)(?:[_-][a-z]{2,4})?)?"
+    r"(?:/(?:home|(?:index|default|home)\.(?:html?|php|aspx?)))?/*"
+)
+_OF_THE_VISIT = re.compile(r"(?i)lang|locale|hl|from|ref|source|error|redirect\w*|\w*404\w*")
+"""Keys of a query that name no page, as `p` in `/?p=12` does."""
 _BY_HAND = "Open it in a browser, save it, and add the file."
 
 
@@ -51,6 +57,11 @@ def fetch(url: str) -> Arrival:
             httpx.Client(headers=_HEADERS, timeout=QUIET_SECONDS) as client,
             closing(_answer(client, url)) as response,
         ):
+            if _is_front_page(end := str(response.url)) and not _is_front_page(url):
+                raise Refused(
+                    "It redirects to a site's front page, so the page is probably gone. If the "
+                    f"front page is meant, add {recordable(end)[0]} instead."
+                )
             name = _name(response)
             data = _body(response, name)
     except (TimeoutError, httpx.TimeoutException):
@@ -86,6 +97,12 @@ def _answer(client: httpx.Client, url: str) -> httpx.Response:
                 "If that is meant, add the address that it leads to."
             )
     raise Refused(f"It redirects more than {MAX_REDIRECTS} times. {_BY_HAND}")
+
+
+def _is_front_page(url: str) -> bool:
+    address = httpx.URL(recordable(url)[0])
+    keys = address.params.keys()
+    return bool(_FRONT_PATH.fullmatch(address.path)) and all(map(_OF_THE_VISIT.fullmatch, keys))
 
 
 def leads_inside(first: str, host: str) -> bool:

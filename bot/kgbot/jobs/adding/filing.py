@@ -9,7 +9,7 @@ from kgbot.jobs.adding import naming
 from kgbot.jobs.adding.addresses import page_key
 from kgbot.jobs.adding.arrivals import Arrival, Outcome, Refused, Result, unreadable
 from kgbot.jobs.adding.inspection import Inspection, inspect
-from kgbot.jobs.adding.marked_private import objection
+from kgbot.jobs.adding.marked_private import objection, public_copy, still_public
 from kgbot.jobs.adding.origins import Record, digest
 from kgbot.jobs.adding.screening import Chooser, HasCredentials, screen
 from kgbot.jobs.adding.shelf import Shelf, clipped_from
@@ -38,7 +38,11 @@ class Clerk:
 
     def file(self, arrival: Arrival) -> Result:
         try:
-            return self._file(arrival)
+            if reason := objection(arrival, self.shelf):
+                outcome = Outcome.SKIPPED if arrival.commit else Outcome.REFUSED
+                return self._warned(Result(arrival.origin, outcome, reason=reason), arrival)
+            result = self._file(arrival)
+            return self._warned(result, arrival) if self.shelf.private else result
         except UnreadableSource as error:
             return unreadable(arrival.origin, arrival.name, error, arrival.is_named_outright)
         except HasCredentials as error:
@@ -46,12 +50,13 @@ class Clerk:
         except (Refused, AgentError) as error:
             return Result(arrival.origin, Outcome.REFUSED, reason=str(error))
 
+    def _warned(self, result: Result, private: Arrival) -> Result:
+        """Whoever makes a thing private believes that it is, unless told of a public copy."""
+        path = public_copy(private, self.shelf)
+        return result.noting(still_public(path, self.shelf)) if path else result
+
     def _file(self, arrival: Arrival) -> Result:
         shelf, origin = self.shelf, arrival.origin
-        if reason := objection(arrival, shelf):
-            return Result(
-                origin, Outcome.SKIPPED if arrival.commit else Outcome.REFUSED, "", reason
-            )
         earlier = shelf.from_origin(origin)
         is_later = earlier is not None and (arrival.is_same_by_origin or self.wishes.update)
         copy = shelf.copy_of(arrival.data)
@@ -78,7 +83,7 @@ class Clerk:
         elif twin := self._twin(arrival, data, after, earlier):
             return self._duplicate(origin, twin)
         elif earlier and (is_later or self._is_an_edit(arrival, after, earlier)):
-            record, outcome = self._updated(arrival, record, earlier), Outcome.UPDATED
+            record, outcome = self._updated(arrival, after, record, earlier), Outcome.UPDATED
             shelf.put(record, data)
         else:
             record = record.model_copy(update={"path": self._new_path(arrival, after)})
@@ -128,12 +133,16 @@ class Clerk:
 
     def _is_an_edit(self, arrival: Arrival, seen: Inspection, earlier: Record) -> bool:
         format = format_of(arrival.name)
-        if not (format and format.module in _EDITED_IN_PLACE):
-            return False
+        is_a_note = format is not None and format.module in _EDITED_IN_PLACE
+        return is_a_note and self._keeps_half(seen, earlier)
+
+    def _keeps_half(self, seen: Inspection, earlier: Record) -> bool:
         before = set(self._texts(earlier.path))
         return bool(before) and 2 * len(before & set(seen.texts)) >= len(before)
 
-    def _updated(self, arrival: Arrival, record: Record, earlier: Record) -> Record:
+    def _updated(
+        self, arrival: Arrival, seen: Inspection, record: Record, earlier: Record
+    ) -> Record:
         if not self.shelf.is_as_filed(earlier):
             raise Refused(
                 f"{earlier.path} came from there and has been edited since, so it is not "
@@ -141,6 +150,13 @@ class Clerk:
             )
         if extension(earlier.path) != extension(arrival.name):
             raise Refused(f"It is no longer in the format of {earlier.path}. Remove that first.")
+        # An address outlives its page, and the saved copy may then be the only one.
+        if arrival.is_fetched and not (self.wishes.update or self._keeps_half(seen, earlier)):
+            fault = "keeps under half of" if seen.texts else "has no text to compare with"
+            raise Refused(
+                f"It {fault} {earlier.path}, which came from there and is not replaced. "
+                "Look at it in a browser, and pass --update if it is a later version."
+            )
         self.shelf.require_fit(earlier.path)
         kept = earlier.model_dump(include={"path", "origin", "added"})
         return record.model_copy(update={**kept, "updated": today()})

@@ -19,11 +19,13 @@ from kgbot.jobs.adding.arrivals import (
     from_file,
     shown,
     unreadable,
+    why_passed_over,
 )
 from kgbot.jobs.adding.fetching import fetch
 from kgbot.jobs.adding.filing import Clerk, Wishes
 from kgbot.jobs.adding.naming import fit_folder
 from kgbot.jobs.adding.project import add_project
+from kgbot.jobs.adding.prospects import with_prospects
 from kgbot.jobs.adding.shelf import Shelf
 from kgbot.jobs.keys.checkout import is_bare
 from kgbot.jobs.opening.genome import open_genome
@@ -80,7 +82,10 @@ def add(name: str, order: Order, config: Config, home: Home) -> Receipt:
         return receipt
     if reason := committing.obstacle(genome, git) if order.commit else "--no-commit was given":
         return replace(receipt, uncommitted_because=reason)
-    return _committed(git, shelf, receipt)
+    receipt = _committed(git, shelf, receipt)
+    if receipt.commit is None:
+        return receipt
+    return replace(receipt, results=with_prospects(results, genome, home, private=order.private))
 
 
 def _folder(typed: str | None, shelf: Shelf) -> str | None:
@@ -119,6 +124,9 @@ def _add(clerk: Clerk, typed: str) -> Iterator[Result]:
     if clerk.wishes.name and path.is_dir():
         raise Refused("--name is for one file. For a folder, pass --to.")
     for file, name in files_at(path, clerk.shelf.git.directory):
+        if why := why_passed_over(file):
+            yield Result(shown(file), Outcome.SKIPPED, reason=why)
+            continue
         try:
             arrival = from_file(file, name, is_named_outright=file == path)
             yield clerk.file(replace(arrival, typed=as_typed / file.relative_to(path)))

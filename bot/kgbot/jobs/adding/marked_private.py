@@ -1,6 +1,7 @@
 """Arrivals that their owner has marked as private, and that are never filed in the open."""
 
 import re
+import shlex
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -25,6 +26,22 @@ def objection_to_folder(spellings: Iterable[Path], shelf: Shelf) -> str:
     """A project is read from git, so its documents come with no path of their own to judge."""
     is_marked = any(in_private_folder(folder / "file") for folder in spellings)
     return _IN_FOLDER if is_marked and not shelf.private else ""
+
+
+def public_copy(arrival: Arrival, shelf: Shelf) -> str:
+    """The unencrypted source that came from the same place, or else has the same bytes."""
+    earlier = shelf.public_from(arrival.origin)
+    path = earlier.path if earlier else shelf.copy_of(arrival.data) or ""
+    return "" if is_private(path) or (path in shelf.unsaved and not earlier) else path
+
+
+def still_public(path: str, shelf: Shelf) -> str:
+    """Taking a source out is for its owner to do."""
+    return (
+        f"An earlier copy is still public, as {path}. To take it out, run `git rm -- "
+        f"{shlex.join(shelf.files_of(path))}` in the genome and commit; the next run then "
+        "proposes to remove what the wiki has from it. The history keeps both."
+    )
 
 
 def objection(arrival: Arrival, shelf: Shelf) -> str:

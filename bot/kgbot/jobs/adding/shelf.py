@@ -3,6 +3,7 @@
 import os
 import posixpath
 from collections import defaultdict
+from collections.abc import Mapping
 from functools import cached_property
 from itertools import count
 from pathlib import Path
@@ -28,7 +29,7 @@ class Shelf:
         self.folder = f"{layout.raw}/private" if private else layout.raw
         self.touched: dict[str, None] = {}
         """What is to be committed: sources and their records."""
-        self._top = git.directory
+        self._top, self._raw = git.directory, layout.raw
         self._sizes: dict[int, list[str]] = defaultdict(list)
         self.sources: set[str] = set()
         both_sides = layout.for_private()
@@ -67,11 +68,21 @@ class Shelf:
         )
 
     def from_origin(self, origin: str) -> Record | None:
-        if origin in self.records or not is_url(origin) or " " in origin:
-            return self.records.get(origin)
-        key = page_key(origin)
-        fetched = (r for r in self.records.values() if is_url(r.origin) and not r.commit)
-        return next((record for record in fetched if page_key(record.origin) == key), None)
+        return _from_origin(self.records, origin)
+
+    def public_from(self, origin: str) -> Record | None:
+        """What came from there and is unencrypted, whichever side is being filed to."""
+        return _from_origin(self._public_records if self.private else self.records, origin)
+
+    def files_of(self, source: str) -> list[str]:
+        """A public source and, if it has one, its record, which names it too."""
+        record = record_path(self._raw, source)
+        return [source, record] if (self._top / record).exists() else [source]
+
+    @cached_property
+    def _public_records(self) -> dict[str, Record]:
+        records = records_in(self._top / self._raw)
+        return {r.origin: r for r in records if r.path in self.sources and not is_private(r.path)}
 
     @cached_property
     def clips(self) -> dict[str, str]:
@@ -157,6 +168,14 @@ class Shelf:
             if error.detail:
                 raise
             return False
+
+
+def _from_origin(records: Mapping[str, Record], origin: str) -> Record | None:
+    if origin in records or not is_url(origin) or " " in origin:
+        return records.get(origin)
+    key = page_key(origin)
+    fetched = (r for r in records.values() if is_url(r.origin) and not r.commit)
+    return next((record for record in fetched if page_key(record.origin) == key), None)
 
 
 def clipped_from(data: bytes) -> str | None:

@@ -78,6 +78,8 @@ class Backlog:
 
     def is_attachment(self, path: str) -> bool:
         """A picture is a source of its own, unless it belongs to a note."""
+        if path in self._genome.settings.modes:
+            return False
         name = path_key(path)
         owners = (name[: folder.start()] for folder in _SAVED_WITH.finditer(name))
         if _DECORATION.search(name) or any(owner in self._documents for owner in owners):
