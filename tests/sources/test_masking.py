@@ -92,6 +92,8 @@ def test_markup_and_code_are_left_alone(name):
         ("tax_id", "12-3456789", "••••6789"),
         ("Passport No.", "C01X00T47", "••••0T47"),
         ("Steuer-ID", "12 345 678 901", "••••8901"),
+        ("Licence number", "D1234567", "••••4567"),
+        ("License No", "12345678", "••••5678"),
         ("CPF", "123.456.789-09", "••••8909"),
     ],
 )
@@ -121,6 +123,42 @@ def test_an_identity_number_is_masked_under_beside_and_after_its_name(name, numb
 )
 def test_amounts_and_dates_under_such_names_stay(name, cell):
     assert "••••" not in str(read(f"Name,{name}\nAnn,{cell}\nBob,{cell}\n"))
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "<p>Employer Identification Number (EIN): {}",
+        "<p>Passport number (if any) – {}",
+        "<p>Her social security number, {}, was stolen.",
+        "<p>My passport number is *{}*",
+        "<p><b>SSN:</b> <code>{}</code>",
+        "<dl><dt>Passport number<dd>{}</dl>",
+        "<h2>Passport</h2><p>{} (expires soon)",
+        "<p>What is your passport number?<p>{}",
+        "<table><tr><td>Town<td>Leeds<td>Age<td>40<tr><td>Name<td>Ann<td>SSN<td>{}</table>",
+        "<table><tr><th>Name<th>Ann<th>SSN<th>{}<tr><td>Town<td>Leeds<td>Age<td>40</table>",
+    ],
+)
+def test_an_identity_number_is_masked_however_a_form_sets_it_out(form):
+    found = str(read(form.format("533380006"), "a.html"))
+    assert "••••0006" in found and "53338" not in found
+
+
+def test_a_wide_form_is_masked_in_a_table_too():
+    found = str(read("Field,Value,Field,Value\nName,Ann,Passport,X5333806\nFee,1,Passport,1250.00"))
+    assert "5333" not in found and "1250.00" in found
+
+
+def test_a_social_security_number_is_known_by_its_shape():
+    assert mask_numbers("Use 123-45-6789, not 9-123-45-6789.") == "Use ••••6789, not 9-123-45-6789."
+
+
+@pytest.mark.parametrize(
+    "text", ["We issued passports 2019-2023.", "Passport 120000 times.", "<h2>Passport</h2>1250.00"]
+)
+def test_years_and_quantities_after_such_a_word_stay(text):
+    assert "••••" not in str(read(f"<p>{text}", "a.html"))
 
 
 def test_a_masked_row_with_empty_cells_is_still_a_quotation():

@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache, partial
-from itertools import repeat
 
 from stdnum import iban, luhn
 
@@ -115,9 +114,22 @@ def mask_pin(cell: str) -> str:
 
 
 def mask_identity(name: str, cell: str) -> str:
-    plain = cell.translate(_SPACES)
-    spans = identities.in_cell(name, plain)
-    return mask_numbers(_without(plain, spans) if spans else cell)
+    return mask_numbers(_named(identities.in_cell, name, cell))
+
+
+def mask_field(left: str, cell: str, *, is_alone: bool) -> str:
+    """As in a form, where a field's name stands to the left of its value."""
+    if not is_alone and _TWO_DIGITS.search(left):
+        return cell  # Data, as most cells of a long table are, and no field's name.
+    return _named(identities.in_cell if is_alone else identities.beside, left, cell)
+
+
+def _named(find: Callable[[str, str], identities.Spans], name: str, text: str) -> str:
+    if not (name and _TWO_DIGITS.search(text) and identities.names_identity(name)):
+        return text
+    plain = text.translate(_SPACES)
+    spans = find(name, plain)
+    return _without(plain, spans) if spans else text
 
 
 def masker_by_name(name: str, header: Sequence[str]) -> Callable[[str], str] | None:
@@ -140,7 +152,8 @@ def mask_document(document: Document, *, is_statement: bool = False) -> Document
     before = ("", *(sentence.plain for sentence in document.sentences))
     maskers = _maskers(document.sentences, is_statement, document.origin is Origin.CONVERSATION)
     mask = mask_file_name if is_statement else mask_numbers
-    sentences = tuple(map(_mask_sentence, document.sentences, before, maskers, repeat(mask)))
+    masked = partial(_mask_sentence, named=mask, title=document.title)
+    sentences = tuple(map(masked, document.sentences, before, maskers))
     return replace(
         document, title=mask(document.title), name=mask(document.name), sentences=sentences
     )
@@ -169,12 +182,20 @@ def _maskers(
 
 
 def _mask_sentence(
-    sentence: Sentence, before: str, mask: Callable[[str], str], named: Callable[[str], str]
+    sentence: Sentence,
+    before: str,
+    mask: Callable[[str], str],
+    named: Callable[[str], str],
+    title: str,
 ) -> Sentence:
     """`named` is for headings and headers, which must be the same in all their sentences."""
     text, plain = mask(sentence.text), mask(sentence.plain)
     if is_account_label(before):
         text, plain = (_AFTER_LABEL.sub(_after_label, part) for part in (text, plain))
+    if sentence.form is not Form.CODE and not sentence.cells and not is_computed(sentence):
+        heading = (title, *sentence.headings)[-1]
+        for find, name in ((identities.under, heading), (identities.after, before)):
+            text, plain = _named(find, name, text), _named(find, name, plain)
     cells = tuple(
         mask_account(cell) if is_account_label(name) or is_account_label(left) else cell
         for cell, name, left in zip(
@@ -183,10 +204,7 @@ def _mask_sentence(
     )
     for at, own in _named_maskers(sentence.columns) if cells else ():
         cells = (*cells[:at], *map(own, cells[at : at + 1]), *cells[at + 1 :])
-    cells = tuple(
-        mask_identity(left, cell) if _labels_identity(left, len(cells)) else cell
-        for cell, left in zip(cells, ("", *cells), strict=False)
-    )
+    cells = cells if is_computed(sentence) else _mask_fields(cells)
     if cells != sentence.cells:
         plain = " | ".join(cells)
         text = fold(plain)
@@ -196,14 +214,14 @@ def _mask_sentence(
         plain=plain,
         cells=cells,
         headings=_mask_all(sentence.headings, named),
-        columns=_mask_all(sentence.columns, named),
+        columns=_mask_fields(_mask_all(sentence.columns, named)),
         thread=named(sentence.thread),
     )
 
 
-def _labels_identity(cell: str, width: int) -> bool:
-    """As in a form, where a field's name stands to the left of its value."""
-    return (width == 2 or cell.endswith(":")) and identities.names_identity(cell)
+def _mask_fields(cells: tuple[str, ...]) -> tuple[str, ...]:
+    pairs = zip(("", *cells), cells, strict=False)
+    return tuple(mask_field(left, cell, is_alone=len(cells) == 2) for left, cell in pairs)
 
 
 @lru_cache(maxsize=64)

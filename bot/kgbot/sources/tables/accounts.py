@@ -8,6 +8,7 @@ from functools import lru_cache
 from kgbot.sources.masking import (
     is_account_label,
     mask_account,
+    mask_field,
     mask_long_numbers,
     mask_numbers,
     masker_by_name,
@@ -68,8 +69,10 @@ def is_statement_document(document: Document) -> bool:
 
 
 def calls_itself_statement(document: Document) -> bool:
+    """In a title, a heading or a label. A sentence may speak of any statement."""
     opening = document.sentences[:_SAMPLE]
-    texts = (document.title, *(text for s in opening for text in (*s.headings, s.plain)))
+    labels = (s.plain for s in opening if not s.plain.endswith((".", "!", "?")))
+    texts = (document.title, *labels, *(heading for s in opening for heading in s.headings))
     return any(map(_STATEMENT.are_in, texts))
 
 
@@ -101,6 +104,7 @@ def _masked_cells(cells: Sequence[str], maskers: Sequence[Callable[[str], str]])
         elif len(cell) >= 3:
             is_labelled = (is_field or label.endswith(":")) and is_account_label(label)
             new = mask_account(cell) if is_labelled and not _is_amount(cell) else mask(cell)
+            new = mask_field(label, new, is_alone=False)
         masked.append(cell if new == cell else new)
         label = cell or label
     return masked
