@@ -116,7 +116,7 @@ def test_a_banks_ways_of_setting_it_out_change_no_total(parts):
 @pytest.mark.parametrize(
     ("parts", "reason"),
     [
-        ([[HEADER, OPENING, *ROWS[:2], *ROWS[3:]]], "do not lead to the balance of 2,170.00"),
+        ([[HEADER, OPENING, *ROWS[:2], *ROWS[3:]]], "do not lead to the balance at table 1 row 5"),
         ([[HEADER, *ROWS[:5]], "Closing balance 2,097.50"], "do not lead to the balance"),
         (["Opening balance 5.00", "Closing balance 9.00", BARE], "do not lead to the balance"),
         ([[HEADER, *ROWS], [HEADER, *ROWS]], "do not lead to the balance"),
@@ -150,9 +150,76 @@ def test_an_article_with_such_a_table_is_left_as_it_is():
     assert not figures(article, "a.html")
 
 
-def test_each_months_statement_has_a_title_of_its_own():
-    document = read(saved([HEADER, *ROWS]), "north_000123456789_2024-03.html")
-    assert document.title == "North ••••6789 2024-03: Bank statement"
+def test_a_history_of_prices_is_no_statement():
+    rows = [["Date", "Description", "Amount"], *([*row[:2], "$7.99"] for row in ROWS)]
+    page = saved("It shows on your bank statement.", rows).replace("Bank statement", "Prices")
+    assert not figures(page, "a.html") and read(page, "a.html").title == "Prices"
+
+
+@pytest.mark.parametrize(
+    ("rows", "period"),
+    [
+        (ROWS[::-1], "2024-03-02 to 2024-04-20"),
+        ([[row[0][:6], *row[1:]] for row in ROWS], "02 Mar to 20 Apr"),
+    ],
+)
+def test_each_months_statement_has_its_dates_in_its_title(rows, period):
+    assert read(saved([HEADER, *rows]), "seda42df23d4a.html").title == f"Bank statement, {period}"
+
+
+def between(form, opening, closing):
+    """The rows take 40.00 from the balance."""
+    rows = [["Date", "Description", "Amount"], [*ROWS[0][:2], "-30.00"], [*ROWS[1][:2], "-10.00"]]
+    first, last = f"Opening balance{form.format(opening)}", f"Closing balance{form.format(closing)}"
+    return figures(saved(first, rows, last), "a.html")
+
+
+@pytest.mark.parametrize("form", [" {} OD", " {} S", ": –{}", " £{}-", " ({})", " {} € DR"])
+def test_an_overdrawn_balance_keeps_its_sign(form):
+    assert "balance of -100.00 before them to that of -140.00" in between(form, "100.00", "140.00")
+
+
+@pytest.mark.parametrize(
+    ("form", "opening"),
+    [
+        (" 1 234 {},00 €", "1,234,567.00"),
+        (" 1\u202f234\u202f{},00", "1,234,567.00"),
+        (" 12 {}.00", "12,567.00"),
+        (" 1'234'{}.00", "1,234,567.00"),
+        (" as of March 1, 2024: ${}.00", "567.00"),
+        (" on 01/03/24 {}.00", "567.00"),
+        (" (GBP): {}.00 Payments in 0.00", "567.00"),
+    ],
+)
+def test_a_stated_balance_is_read_whole(form, opening):
+    assert f"stated balance of {opening} before" in between(form, 567, 527)
+
+
+@pytest.mark.parametrize(
+    "form",
+    [" minus {}", " {} overdrawn", " (overdrawn) {}", " – {}", " {}*", " {}k", " on 1 Mar 24 {}"],
+)
+def test_a_balance_that_may_be_misread_proves_nothing(form):
+    assert "cannot be read for certain" in between(form, "100.00", "140.00")
+
+
+def test_balances_that_run_against_the_amounts_are_not_repeated_without_their_sign():
+    rows = [BARE[0], ["", "Opening balance", "100.00", ""], BARE[1], BARE[3]]
+    found = figures(saved([*rows, ["", "Closing balance", "950.00", ""]]), "a.html")
+    assert "difference of 850.00 between the stated" in found and "balance of" not in found
+
+
+def test_a_sign_in_a_column_of_its_own_is_not_lost():
+    rows = [[*HEADER, ""], *([*row, "D"] for row in [OPENING, *ROWS, CLOSING])]
+    assert "may be the sign of a balance" in figures(saved(rows), "a.html")
+
+
+@pytest.mark.parametrize("day", ["", ROWS[4][0]])
+def test_a_line_between_two_transactions_gives_no_totals_by_payee(day):
+    rows = [HEADER, OPENING, *ROWS[:4], ["", "Shell", "", "", ""], [day, *ROWS[4][1:]], ROWS[5]]
+    found = figures(saved([*rows, CLOSING]), "a.html")
+    assert NET in found and "No totals are given by “Description”" in found
+    assert "Shell" not in found and "Grocer" not in found
 
 
 def test_no_two_figures_share_a_footnote():

@@ -169,13 +169,10 @@ def test_what_is_held_on_several_dates_is_not_added_up():
         ("2024", ("$1,000", "($400)"), "$600"),
         ("Rent", ("£1,250", "£1,300"), "£2,550"),
         ("Quote", ("£8,400", "£7,950"), "£16,350"),
-        ("Revenue (USD)", ("1,200", "1,350"), "2,550 USD"),
-        ("Miete", ("1.250 €", "800 €"), "€2,050"),
-        ("Amount", ("€1,759", "€1,200"), "€2,959"),
     ],
 )
 def test_a_currency_settles_that_three_digits_are_thousands(name, cells, total):
-    assert f"is {total} over" in figures(f"Item;{name}\nOne;{cells[0]}\nTwo;{cells[1]}\n")
+    assert f"is {total} over" in figures(f"Item\t{name}\nOne\t{cells[0]}\nTwo\t{cells[1]}\n")
 
 
 @pytest.mark.parametrize(
@@ -191,7 +188,15 @@ def test_a_currency_settles_that_three_digits_are_thousands(name, cells, total):
         "Item;Sales ($ millions)\nOne;1,250\nTwo;2,125",
         "Item;Amount\nOne;$1,250\nTwo;$2.125",
         "Item;Amount\nOne;1,250\nTwo;2,000",
+        "Stock;Dividend amount\nOne;€1.450\nTwo;€1.525",
+        "Item;Dividende USD\nOne;1,415\nTwo;1,485",
+        "Item;Amount (EUR)\nOne;1.234\nTwo;2.517",
+        "Datum;Betrag\n15.01.2024;$1,415\n15.04.2024;$1,485",
     ],
 )
 def test_a_price_that_may_have_three_decimals_is_not_guessed(table):
-    assert "may have a decimal mark or a thousands separator" in figures(table)
+    assert "may have a decimal mark or a thousands separator" in figures(table.replace(";", "\t"))
+
+
+def test_semicolons_suggest_a_decimal_comma():
+    assert "may have a decimal mark" in figures("Item;Amount\nOne;$1,459\nTwo;$1,479")

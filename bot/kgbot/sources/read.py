@@ -90,7 +90,7 @@ def finished(path: str, document: Document, *, is_packed: bool = False) -> Docum
     document = _masked(document, is_statement=is_statement) if is_masked else document
     stem = _masked_stem(stem, document, module) if is_masked and not document.title else stem
     if is_statement and module in _PRINTED:
-        document = _as_statement(document, stem)
+        document = _as_statement(document)
     if module == "subtitles" or module.startswith("tables."):
         stem = _as_words(stem, is_subtitles=module == "subtitles")
     title = document.title or label(stem.replace("`", ""), MAX_TITLE) or "Untitled"
@@ -105,18 +105,10 @@ def _as_words(stem: str, *, is_subtitles: bool) -> str:
     return words[0].upper() + words[1:] if words.partition(" ")[0].islower() else words
 
 
-def _as_statement(document: Document, stem: str) -> Document:
-    """Every month's has one title. As one topic, their balances would contradict each other."""
-    from kgbot.sources.characters import label
-    from kgbot.sources.masking import mask_file_name
-    from kgbot.sources.metadata import MAX_NAME
+def _as_statement(document: Document) -> Document:
     from kgbot.sources.tables.statements import with_figures
 
-    figured = with_figures(document)
-    if figured is document or not document.title:
-        return figured
-    own = _as_words(mask_file_name(stem).replace("`", ""), is_subtitles=False)
-    return replace(figured, title=f"{label(own, MAX_NAME)}: {label(document.title, MAX_NAME - 2)}")
+    return with_figures(document)
 
 
 def _is_statement(document: Document, module: str) -> bool:

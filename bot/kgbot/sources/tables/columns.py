@@ -13,7 +13,7 @@ from kgbot.sources.characters import label
 from kgbot.sources.masking import MASK
 from kgbot.sources.tables import vocabulary
 from kgbot.sources.tables.dates import dates_of, read_date
-from kgbot.sources.tables.grid import Row
+from kgbot.sources.tables.grid import Row, Table
 from kgbot.sources.tables.numbers import (
     CURRENCY,
     IN_NAME,
@@ -24,7 +24,7 @@ from kgbot.sources.tables.numbers import (
     values_of,
 )
 from kgbot.sources.tables.scales import scale_in_name
-from kgbot.sources.tables.thousands import thousands_mark
+from kgbot.sources.tables.thousands import commas_part_thousands
 from kgbot.sources.tables.vocabulary import is_missing
 from kgbot.wiki import months
 
@@ -64,13 +64,15 @@ class Column:
     """Why it has no values or dates, though it is a column of them."""
 
 
-def columns_of(header: Sequence[str], rows: Sequence[Row]) -> list[Column]:
+def columns_of(table: Table, rows: Sequence[Row]) -> list[Column]:
+    """`rows` are those of the table that count."""
+    header = table.header
     names = [label(name.replace("`", ""), MAX_NAME) for name in header]
     columns = []
     for at, name in enumerate(names):
         if not name or names.count(name) > 1:
             name = f"{name} (column {at + 1})" if name else f"Column {at + 1}"
-        columns.append(_column(name, names[at], at, rows))
+        columns.append(_column(name, names[at], at, rows, table))
     columns = [_with_scale(_with_currency(at, columns), name) for at, name in enumerate(header)]
     if not any(header):
         columns = _with_unnamed_amount(columns)
@@ -87,7 +89,7 @@ def follows(balance: Sequence[Decimal | None], changes: Sequence[Decimal | None]
     )
 
 
-def _column(name: str, given: str, at: int, rows: Sequence[Row]) -> Column:
+def _column(name: str, given: str, at: int, rows: Sequence[Row], table: Table) -> Column:
     cells = [row.cells[at] for row in rows]
     present = [cell for cell in cells if not is_missing(cell)]
     sample = present[:: max(1, len(present) // _SAMPLE)]
@@ -104,7 +106,11 @@ def _column(name: str, given: str, at: int, rows: Sequence[Row]) -> Column:
     if _is_identifier(given, present):
         return Column(name, cells, Kind.IDENTIFIER)
     try:
-        values = values_of(cells, numbers, lambda: thousands_mark(given, at, rows, numbers))
+        values = values_of(
+            cells,
+            numbers,
+            lambda: not table.has_semicolons and commas_part_thousands(given, at, rows, numbers),
+        )
         values = _signed(values, numbers)
     except Unclear as doubt:
         return Column(name, cells, Kind.MEASURE, doubt=str(doubt))

@@ -38,7 +38,7 @@ def counted_rows(table: Table) -> Counted:
     unfit = [(row, _unfit(row, table)) for row in table.rows]
     left_out = [(row, reason) for row, reason in unfit if reason]
     fitting = [row for row, reason in unfit if not reason]
-    columns = columns_of(table.header, fitting)
+    columns = columns_of(table, fitting)
     findings = list(_Sorter(fitting, columns).findings())
     own = [at for at, finding in enumerate(findings) if finding is Reason.OWN]
     agreement = Agreement(fitting, columns, own)
@@ -53,7 +53,7 @@ def counted_rows(table: Table) -> Counted:
     left_out += [(r, f) for r, f in zip(fitting, findings, strict=True) if isinstance(f, Reason)]
     rows, names = [fitting[at] for at in counted], [sections[at] for at in counted]
     if len(rows) < len(fitting):
-        columns = columns_of(table.header, rows)
+        columns = columns_of(table, rows)
     columns = agreement.checked(counted, columns, is_settled=bool(groups))
     return Counted(rows, columns, names if len(set(names)) > 1 else (), left_out)
 

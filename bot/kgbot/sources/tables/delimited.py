@@ -45,7 +45,7 @@ def read(data: bytes) -> Document:
     separator = declared[1] if declared else _separator(text[:_SAMPLE_CHARACTERS].lstrip("\n"))
     if text.count(separator) > 2 * MAX_CELLS:
         raise too_many_cells()
-    return document_of([Sheet("", list(_rows(text, separator)))])
+    return document_of([Sheet("", list(_rows(text, separator)), has_semicolons=separator == ";")])
 
 
 def _rows(text: str, separator: str) -> Iterator[Row]:

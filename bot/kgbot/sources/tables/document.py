@@ -1,6 +1,7 @@
 """Sheets as a document: for each table what kgbot computed from it, and then its rows."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from decimal import ROUND_HALF_UP, Context, localcontext
 
 from kgbot.sources import computed
@@ -76,6 +77,7 @@ class _Writer:
         self._name = in_place(name)
         above = () if is_alone else (computed.own_heading(plain_label(name) or "Sheet"),)
         tables = [masked_table(part) for part in parts if isinstance(part, Table)]
+        tables = [replace(table, has_semicolons=sheet.has_semicolons) for table in tables]
         whole = self._place(sheet.rows[0].number, sheet.rows[-1].number)
         notes = [part for part in parts if isinstance(part, Row)]
         remarks = [said(text, text) for text in sheet.remarks] + _scale(notes if tables else ())

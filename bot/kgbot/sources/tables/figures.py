@@ -33,7 +33,8 @@ def figures_of(table: Table, subject: str) -> Iterator[Figure]:
         return
     flows = flows_of(rows.columns)[:MAX_FLOWS]
     if flows:
-        yield from _amounts(flows, rows, dates)
+        loose = [rows.columns[at].name for at in sorted(table.loose)]
+        yield from _amounts(flows, rows, dates, loose)
     if len(rows.rows) >= MIN_ROWS_FOR_RANGES and not rows.sections:
         yield from spreads.ranges(rows)
     if not flows and (classes := spreads.classes(rows)):
@@ -74,12 +75,20 @@ def _left_out(table: Counted) -> Iterator[Figure]:
             yield figure._replace(rows=(rows[0].number, rows[-1].number))
 
 
-def _amounts(flows: Sequence[Flow], table: Counted, dates: Column | None) -> Iterator[Figure]:
+def _amounts(
+    flows: Sequence[Flow], table: Counted, dates: Column | None, loose: Sequence[str]
+) -> Iterator[Figure]:
     main = [flow for flow in flows if flow.name == flows[0].name][:MAX_BROKEN_DOWN]
     opposed = opposed_by(flows[0], table.columns)
     has_sections = bool(table.sections) and not dates
     if not (opposed or has_sections):
         opposed = mixed_by(flows[0], table.columns)
+    if loose:
+        text = f"No totals are given by {listed(map(quoted, loose))}"
+        text += ", because a line without an amount may belong to the row above or below it"
+        yield said(f"{text}.", text)
+    if opposed and opposed.name in loose:
+        return
     if opposed or has_sections:
         name, keys = (opposed.name, opposed.cells) if opposed else ("Section", table.sections)
         yield said(
@@ -96,7 +105,8 @@ def _amounts(flows: Sequence[Flow], table: Counted, dates: Column | None) -> Ite
     for flow in main:
         yield from totals.by_period(flow, table, dates) if dates else ()
         for column in _groupings(table, flow):
-            yield from totals.by_group(flow, table, column.name, column.cells)
+            if column.name not in loose:
+                yield from totals.by_group(flow, table, column.name, column.cells)
 
 
 def _groupings(table: Counted, flow: Flow) -> list[Column]:

@@ -34,6 +34,8 @@ class Sheet:
     """By row number and column, over how many columns a merged cell reaches."""
     remarks: Sequence[str] = ()
     """Sentences on what could not be read."""
+    has_semicolons: bool = False
+    """Which part the cells where the comma is the decimal mark."""
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,9 @@ class Table:
     rows: Sequence[Row]
     misfits: frozenset[int] = frozenset()
     """The numbers of the rows whose cells may have slipped into other columns."""
+    has_semicolons: bool = False
+    loose: frozenset[int] = frozenset()
+    """The columns with words between two rows, which may belong to either."""
 
 
 def cell_text(text: str) -> str:

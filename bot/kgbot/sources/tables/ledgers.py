@@ -1,22 +1,25 @@
 """Gathers the transactions of a printed or saved bank statement into one table."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import groupby
 
 from kgbot.sources.tables import vocabulary
+from kgbot.sources.tables.dates import dates_of, read_date
 from kgbot.sources.tables.grid import Row, Table
+from kgbot.sources.tables.numbers import Unclear
 from kgbot.wiki import months
 from kgbot.wiki.source import Sentence
 
 CENTS = re.compile(
     r"(?<![\d.,])(?:\d{1,3}(?:,\d\d){0,3}(?:[.,'’]\d{3}){1,5}|\d+)[.,]\d\d(?![.,]?\d| ?%)"
 )
-_MONTH = rf"(?:{'|'.join(months.IN_FIELDS)})\b"
+MONTH = rf"(?:{'|'.join(months.IN_FIELDS)})\b"
 DAY = re.compile(
     rf"(?i)(?<![\w.,])(?:\d\d?[-/]\d\d?\b|\d\d?\.\d\d?\.|\d{{4}}[-/.]\d\d?[-/.]\d"
-    rf"|\d\d?(?:st|nd|rd|th|\.)?[- ]?{_MONTH}|{_MONTH}\.? \d\d?(?![.,]?\d))"
+    rf"|\d\d?(?:st|nd|rd|th|\.)?[- ]?{MONTH}|{MONTH}\.? \d\d?(?![.,]?\d))"
 )
 """Also without a year, as statements print them."""
 
@@ -40,15 +43,25 @@ class Ledger:
     def date_column(self) -> int:
         return next(at for at, name in enumerate(self.header) if _holds_dates(name))
 
-    def table(self) -> Table:
-        """A row's number is its position in `rows`. Each has an amount or a balance."""
-        return Table(self.header, list(self._joined()))
+    @property
+    def period(self) -> str:
+        """From the first date to the last, as they are printed if they cannot be read."""
+        days = [cell for row in self.rows if DAY.search(cell := row.cells[self.date_column])]
+        with suppress(Unclear):
+            dates = dates_of(days, list(map(read_date, days)))
+            days = sorted(dates) if all(dates) else days
+        return " to ".join(dict.fromkeys(days[:1] + days[-1:]))
 
-    def _joined(self) -> Iterator[Row]:
-        """A transaction may take several lines, and one date may stand for all of that day's."""
+    def table(self) -> Table:
+        """A row's number is its position in `rows`. Each has an amount or a balance.
+
+        One date may stand for all of that day's. The lines from a date down to its amount are one
+        transaction, but any other line may end the one above as well as begin the one below.
+        """
         numbers, dated = self.number_columns, self.date_column
         rows: list[Row] = []
         begun: Sequence[str] = ()
+        strays: list[Sequence[str]] = []
         day = ""
         for number, sentence in enumerate(self.rows):
             cells = list(sentence.cells)
@@ -58,17 +71,24 @@ class Ledger:
             day = cells[dated] if has_day else day
             if any(not vocabulary.is_missing(cells[at]) for at in numbers):
                 is_summary = any(map(_is_summary_label, cells))
-                cells = _merged(begun, cells) if begun and not (has_day or is_summary) else cells
+                if has_day or is_summary:
+                    strays.append(begun)
+                elif begun:
+                    cells = _merged(begun, cells)
                 cells[dated] = cells[dated] or ("" if is_summary else day)
                 rows.append(Row(number, cells))
                 begun = ()
             elif has_day:
+                strays.append(begun)
                 begun = cells
             elif begun and not cells[dated]:
                 begun = _merged(begun, cells)
-            elif rows and not cells[dated]:
-                rows[-1] = Row(rows[-1].number, _merged(rows[-1].cells, cells))
-        yield from rows
+            else:
+                strays.append(cells)
+        worded = {
+            at for line in strays for at, c in enumerate(line) if not vocabulary.is_missing(c)
+        }
+        return Table(self.header, rows, loose=frozenset(worded - {dated}))
 
 
 def ledger_in(sentences: Sequence[Sentence]) -> Ledger | None:

@@ -68,11 +68,11 @@ def unit_of(text: str) -> str:
 
 
 def values_of(
-    cells: Sequence[str], numbers: Sequence[Number | None], thousands: Callable[[], str]
+    cells: Sequence[str], numbers: Sequence[Number | None], is_grouped: Callable[[], bool]
 ) -> list[Decimal | None]:
     """A column has one decimal mark, so one cell that shows it settles all the others.
 
-    Where none does, `thousands` gives the mark that parts them, if something else tells.
+    Where none does, `is_grouped` says whether something else shows that commas part thousands.
     """
     found = [(cell, number) for cell, number in zip(cells, numbers, strict=True) if number]
     point = next((cell for cell, number in found if number.with_comma is None), None)
@@ -80,12 +80,9 @@ def values_of(
     if point and comma:
         raise Unclear(f"it has both decimal points, as in “{point}”, and commas, as in “{comma}”")
     either = next((cell for cell, n in found if n.with_point != n.with_comma), None)
-    has_comma = bool(comma)
-    if either and not (point or comma):
-        if not (mark := thousands()):
-            raise Unclear(f"“{either}” may have a decimal mark or a thousands separator")
-        has_comma = mark == "."
-    return [n and (n.with_comma if has_comma else n.with_point) for n in numbers]
+    if either and not (point or comma or is_grouped()):
+        raise Unclear(f"“{either}” may have a decimal mark or a thousands separator")
+    return [n and (n.with_comma if comma else n.with_point) for n in numbers]
 
 
 @lru_cache(maxsize=65_536)

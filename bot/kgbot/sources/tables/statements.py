@@ -6,7 +6,9 @@ from decimal import localcontext
 from itertools import groupby
 
 from kgbot.sources import computed
+from kgbot.sources.characters import label
 from kgbot.sources.computed import FIRST_ROWS_LISTED
+from kgbot.sources.metadata import MAX_NAME
 from kgbot.sources.tables import vocabulary
 from kgbot.sources.tables.accounts import calls_itself_statement
 from kgbot.sources.tables.document import (
@@ -16,7 +18,7 @@ from kgbot.sources.tables.document import (
     sentences_of,
 )
 from kgbot.sources.tables.figures import figures_of
-from kgbot.sources.tables.ledgers import Ledger, ledger_in
+from kgbot.sources.tables.ledgers import CENTS, Ledger, ledger_in
 from kgbot.sources.tables.reconciling import Doubt, reconciled
 from kgbot.sources.tables.wording import Figure, said
 from kgbot.wiki.source import BY_OCR, Document, Sentence
@@ -31,14 +33,13 @@ def with_figures(document: Document) -> Document:
     ledger = ledger_in(document.sentences)
     if ledger is None or len(ledger.rows) < 2:
         return document
+    is_named = calls_itself_statement(document)
     is_wordy = len(ledger.others) > MAX_PROSE_FOR_A_ROW * len(ledger.rows)
-    if is_wordy and not calls_itself_statement(document):
-        return document
+    if not is_named and (is_wordy or not _has_balances(ledger)):
+        return document  # Such as an invoice or a history of prices.
     try:
-        figures = _figures(ledger, is_recognised=document.status == BY_OCR)
+        figures = _figures(ledger, is_recognised=document.status == BY_OCR, is_named=is_named)
     except Doubt as doubt:
-        if not (calls_itself_statement(document) or _has_balances(document)):
-            return document  # Such as an invoice, of which nobody expects figures.
         text = f"Nothing is computed from the transactions, because {doubt}."
         # A model is shown only a sample of further rows, which figures must make up for.
         figures, rows = [said(text, text)], list(_rows(ledger, _LATER_ROWS))
@@ -53,22 +54,29 @@ def with_figures(document: Document) -> Document:
     placed = [(figure, _place(ledger.rows, *figure.rows or whole)) for figure in figures]
     notes = [replace(s, headings=s.headings or (computed.NOTES,)) for s in ledger.others]
     parts = sentences_of(placed, ledger.rows[0].headings), rows, notes
-    return replace(document, sentences=tuple(_numbered(parts)))
+    return replace(document, title=_title(document, ledger), sentences=tuple(_numbered(parts)))
 
 
-def _has_balances(document: Document) -> bool:
-    return any(
-        vocabulary.CARRIED.are_in(s.plain) or any(map(vocabulary.BALANCE.are_in, s.columns))
-        for s in document.sentences
+def _title(document: Document, ledger: Ledger) -> str:
+    """Every month's has the same one. As one topic, their balances would contradict each other."""
+    own = label(document.title, MAX_NAME - 2) or "Statement"
+    return ", ".join(filter(None, [own, label(ledger.period.replace("`", ""), MAX_NAME)]))
+
+
+def _has_balances(ledger: Ledger) -> bool:
+    texts = (" ".join([*s.columns, s.plain]) for s in ledger.others)
+    return any(map(vocabulary.BALANCE.are_in, ledger.header)) or any(
+        vocabulary.CARRIED.are_in(text) and CENTS.search(text)
+        for text in (*texts, *(row.plain for row in ledger.rows))
     )
 
 
-def _figures(ledger: Ledger, *, is_recognised: bool) -> list[Figure]:
+def _figures(ledger: Ledger, *, is_recognised: bool, is_named: bool) -> list[Figure]:
     table = ledger.table()
     if not table.rows:
         raise Doubt("no column holds their amounts")
     with localcontext(EXACT):
-        proof = reconciled(ledger, table, is_recognised=is_recognised)
+        proof = reconciled(ledger, table, is_recognised=is_recognised, is_named=is_named)
         overview, *figures = figures_of(table, "The table of transactions")
     return [overview, *proof, *figures]
 
