@@ -46,6 +46,10 @@ def test_a_saved_chat_is_a_models_word(name, start, origin):
         ("a.md", "**Human:** ", "**Claude 3.5 Sonnet:** "),
         ("a.md", "> [!question] Me\n> ", "> [!note] Gemini\n> "),
         ("a.md", "**Ann:** ", "**ChatGPT:** "),
+        ("a.md", "**Ann:** ", "**Claude:** "),
+        ("a.md", "## Ann\n\n", "## Gemini\n\n"),
+        ("a.txt", "Ann: ", "Assistant: "),
+        ("a.md", "## You (Assistant (gpt-4o), 2)\n\n", "## Assistant 2 (You)\n\n"),
         ("a.md", "_**User**_\n\n", "_**Cursor**_\n\n"),
         ("a.txt", "You said:\n", "ChatGPT said:\n"),
         ("a.html", "<h2>You</h2><p>", "<h2>Claude</h2><p>"),
@@ -54,6 +58,10 @@ def test_a_saved_chat_is_a_models_word(name, start, origin):
 def test_a_chat_without_an_address_is_known_by_its_turns(name, user, model):
     text = f"{user}What does it need?\n\n{model}{TEXT}\n\n{user}Why?\n\n{model}It is heavy.\n"
     assert read_source(name, text.encode()).origin == "model"
+
+
+def test_one_answer_to_a_question_is_a_chat():
+    assert read_source("a.md", f"**Q:** Why?\n\n**Claude:** {TEXT}".encode()).origin == "model"
 
 
 def test_a_chat_at_the_end_of_a_note_counts_unless_the_note_says_otherwise():
@@ -67,6 +75,8 @@ def test_a_chat_at_the_end_of_a_note_counts_unless_the_note_says_otherwise():
     [
         f"## ChatGPT\n\n{TEXT}\n\n## Claude\n\n{TEXT}\n\n" * 2,
         f"## User\n\n{TEXT}\n\n## Response\n\n{TEXT}\n\n" * 2,
+        f"# Claude\n\n{TEXT}\n\n## Claude Code\n\n{TEXT}\n\n## Claude Opus\n\n{TEXT}",
+        f"# Tools\n\n**Claude:** {TEXT}\n\n**Gemini:** {TEXT}\n\n**Claude:** {TEXT}",
         "User: ann\nModel: X200\n",
         "```\nUser: Hi\nAssistant: Hello\n```\n",
         "- User: who asks.\n- Assistant: who answers.\n",

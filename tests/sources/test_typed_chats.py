@@ -1,3 +1,4 @@
+import json
 import random
 
 import pytest
@@ -75,6 +76,52 @@ def test_what_is_pasted_from_another_phone_stays_with_who_pasted_it():
     assert not any(s.headings for s in read(pasted).sentences)
 
 
+@pytest.mark.parametrize("export", [ANDROID, IPHONE])
+@pytest.mark.parametrize(
+    "start",
+    ["[12/03, 18:01] Carl:", "[6:01 PM, 3/12/2024] Carl:", "[12/03/2024, 18:01] Carl:", ">"],
+)
+def test_a_copied_message_is_quoted_and_not_said(export, start):
+    *_, own, first, last = read(f"{export}{start} That was bad. I owe 500 euros.").sentences
+    assert own.voice.label.startswith("said by “Ann”")
+    assert {first.voice.label, last.voice.label} == {"quoted in a message (Ann) on 2024-03-14"}
+
+
+def test_people_whose_names_come_out_alike_stay_apart():
+    names = ["Bob 🔧", "Bob ❤️", "Bob 2", "Bob 🔧"]
+    turns = list(enumerate(names, 1))
+    chat = "".join(f"14/03/2024, 09:2{n} - {name}: I pay\n" for n, name in turns)
+    meeting = "".join(f"{name}  0:0{n}\nI pay\n" for n, name in turns)
+    cues = "".join(f"\n00:0{n}.000 --> 00:0{n}.900\n<v {name}>I pay {n}.\n" for n, name in turns)
+    for document in (read(chat), read(meeting), read_source("a.vtt", f"WEBVTT\n{cues}".encode())):
+        assert [s.voice.name for s in document.sentences] == ["Bob", "Bob 3", "Bob 2", "Bob"]
+
+
+def test_two_slack_accounts_with_one_name_stay_apart():
+    message = {"type": "message", "text": "I pay.", "user_profile": {"real_name": "Bob"}}
+    records = [{**message, "user": user, "ts": f"171000000{n}.0"} for n, user in enumerate("ABA")]
+    document = read_source("a.json", json.dumps(records).encode())
+    assert [s.voice.name for s in document.sentences] == ["Bob", "Bob 2", "Bob"]
+
+
+@pytest.mark.parametrize(
+    ("first", "last"),
+    [
+        ("Review   14:00\nThat is all.\n", ""),
+        ("\nReview   14:00\nThat is all.\n", ""),
+        ("", "Review   14:00\nThat is all.\n"),
+        ("", "\nReview  14:00\nThat is all.\n"),
+        ("", "\nAnn Lee 0:31\nThat is all.\n"),
+    ],
+)
+def test_a_transcript_whose_turns_are_in_doubt_credits_nobody(first, last):
+    text = (
+        "Ann Lee   0:03\nWe ship.\n{}\nBob Ray   0:21\nI refuse.\n{}\nAnn Lee stopped transcription"
+    )
+    assert read(text.format("", "")).origin == "conversation"
+    assert not any(s.voice for s in read(text.format(first, last)).sentences)
+
+
 def test_an_assistant_in_a_chat_is_a_model():
     document = read(ANDROID + "14/03/2024, 09:19 - Meta AI: Boilers last ten years.")
     assert document.origin_of(document.sentences[-1]) == "model"
@@ -115,6 +162,10 @@ def test_a_turn_without_a_name_is_not_the_last_speakers():
         "John 3:16\nI love you\nMark 3:17\nYou too\nJohn 3:18\nWe do",
         "Intro  0:00\nI say hello\nSetup  1:20\nYou install it\nOutro  4:00\nWe part",
         "Talk  9:00\nMain hall\nWorkshop  10:00\nRoom two\nTalk  11:00\nMain hall",
+        "Verse (0:21)\nI miss you\nChorus (0:52)\nWe sing\nVerse (1:23)\nYou left",
+        "Piano (0:01)\nThe theme\nBass (0:22)\nIt enters\nPiano (1:23)\nThe end",
+        "Jog  0:00\nKeep your pace\nSprint  5:00\nDo your best\nJog  6:30\nSlowly",
+        "Hall  9:00\nHow do we scale?\nAnnex  9:00\nYour tests\nHall  10:15\nBackups",
         "Ann  0:31\nBob  0:35\nAnn  0:36\nBob  0:40",
         "We met at\n10:30 in the hall, and left at\n11:15\nafter tea.",
     ],
@@ -148,7 +199,7 @@ def test_every_word_comes_once_with_its_speaker_and_its_line():
         lines = [stamp.format(d=13, m=0) + NOTICE if stamp else "Cy started transcription"]
         for turn in range(chance.randint(2, 12)):
             name = chance.choice(["Ann", "Bob Ray", "José", "王芳"])
-            lines += [] if stamp else [f"{name}  {turn}:05"]
+            lines += [] if stamp else ["", f"{name}  {turn}:05"]
             start = f"{stamp.format(d=14 + turn, m=turn)}{name}: " if stamp else ""
             for _ in range(chance.randint(1, 3)):
                 word = f"W{len(owners)}"

@@ -29,9 +29,10 @@ _LABEL = re.compile(
     r"|(?P<product>chat ?gpt|gpt-?\d[\w.-]*|claude|gemini|bard|(?:github )?copilot|perplexity"
     r"|grok|deepseek|codex)(?: (?:code|opus|sonnet|haiku|pro|flash|\d[\w.-]*)){0,3}"
     r"|(?:ai )?assistant|ai|助手|(?P<response>response)|(?P<vague>model|bot|cursor))"
-    r"(?: (?:said|asked|replied|wrote))?(?: ?\([^()]{1,40}\)| \d{1,3}| [-–—·] \d[\w :./,-]{3,30})?"
+    r"(?: (?:said|asked|replied|wrote))?(?: \d{1,3}| [-–—·] \d[\w :./,-]{3,30})?(?: ?\(.*?\))?"
     r"[*_]{0,3}(?:(?P<colon>[:：])[*_]{0,3}(?:\s*$|\s*(?P<words>\S))|[^\w.?!,]{0,4}$)"
 )
+_QUESTION = re.compile(r"[\W_]{0,4}\w[\w .-]{0,30}[*_]{0,3}[:：].*[?？]")
 
 
 def is_chat_page(address: str) -> bool:
@@ -43,13 +44,12 @@ def is_chat_text(lines: Iterable[str]) -> bool:
 
     An answer can hold a heading `You` of its own, so these cannot tell which words are whose.
     """
-    labels = _labels(lines)
+    texts = list(filter(None, map(str.strip, lines)))
+    labels = _labels(texts)
     answers = [answer for _, answer in _exchanges(labels) if not answer["words"]]
     if _opens_as_chat(labels) or len(answers) > 1 or any(answer["product"] for answer in answers):
         return True
-    # The user may go by name. A comparison of assistants has several of those.
-    products = [m["product"].lower() for _, m in labels if m["product"] and m["colon"]]
-    return len(products) > 1 and set(products) == {"chatgpt"} and labels[0][0] < _OPENING
+    return _answers_a_name(labels, texts)
 
 
 def with_chat_marked(document: Document) -> Document:
@@ -70,6 +70,25 @@ def _exchanges(labels: Sequence[_Label]) -> Iterator[_Label]:
         user = (asked["user"] or "").lower()
         if user and not answer["user"] and (user == "prompt" or not answer["response"]):
             yield at, answer
+
+
+def _answers_a_name(labels: Sequence[_Label], texts: Sequence[str]) -> bool:
+    """The user may go by name. Then one assistant speaks twice, or once after a question.
+
+    A comparison has several assistants.
+    """
+    own = [(at, m) for at, m in labels if not (m["user"] or m["response"] or m["vague"])]
+    turns = [(at, m) for at, m in own if at > 0]
+    if not turns or turns[0][0] >= _OPENING:
+        return False
+    if len({m["product"].lower() for _, m in own if m["product"]}) > 1:
+        return False
+    spoken = [at for at, m in own if m["colon"]]
+    if len(spoken) > 1 or any(at > 0 and _QUESTION.fullmatch(texts[at - 1]) for at in spoken):
+        return True
+    # Under headings, the other's name comes back as well.
+    first, bare = turns[0][0], [m[0] for _, m in turns if not m["words"]]
+    return len(set(bare)) < len(bare) and not set(texts[:first]).isdisjoint(texts[first:])
 
 
 def _opens_as_chat(labels: Sequence[_Label]) -> bool:

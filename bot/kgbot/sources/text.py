@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from kgbot.sources.chat_pages import is_chat_text
 from kgbot.sources.decoding import decode_lines
@@ -12,7 +13,8 @@ from kgbot.sources.outline import QUOTATION, Outline
 from kgbot.sources.typed_chats import talk_in
 from kgbot.sources.typed_chats.meetings import is_speaker_line
 from kgbot.sources.typed_chats.turns import Talk
-from kgbot.wiki.source import Document, Form, Origin
+from kgbot.wiki.source import Document, Form, Origin, Sentence
+from kgbot.wiki.voice import Role
 
 _RULE = re.compile(r"([=\-~*_#^+])\1{2,}+$")
 _MARKER = re.compile(r" *+(?:[-*+•◦▪‣·–]|(?P<step>\d{1,3}[.)]|\(\w{1,3}\)|[a-z][.)])) +(?=\S)")
@@ -48,7 +50,15 @@ def _document_of(talk: Talk, outline: Outline) -> Document:
             outline,
             [x.after(len(x.text)) if _RULE.match(x.text.lstrip("> ")) else x for x in lines],
         )
-    return outline.document()
+    document = outline.document()
+    return replace(document, sentences=tuple(map(_with_quoting_shown, document.sentences)))
+
+
+def _with_quoting_shown(sentence: Sentence) -> Sentence:
+    voice = sentence.voice
+    if voice and not voice.is_machine and QUOTATION in sentence.headings:
+        return replace(sentence, voice=replace(voice, role=Role.QUOTED))
+    return sentence
 
 
 def read_lines(outline: Outline, lines: Sequence[Line]) -> None:

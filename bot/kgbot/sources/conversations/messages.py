@@ -15,6 +15,8 @@ class Message(NamedTuple):
     time: datetime | None
     line: int = 0
     """In a file that has a line for each."""
+    account: str = ""
+    """Where two people may have one name."""
 
 
 class Conversation(NamedTuple):

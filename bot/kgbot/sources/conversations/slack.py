@@ -86,7 +86,8 @@ def _message(record: Record, users: Mapping[str, Record], names: Mapping[str, st
     user, is_bot = text_of(record, "user"), _is_bot(record, _profile(record, users))
     name = (_app(record) if is_bot else "") or names.get(user) or user
     text = "\n".join(_markdown(text_of(record, "text"), names))
-    return Message(Role.BOT if is_bot else Role.PERSON, name, text, moment(record.get("ts")))
+    role, account = (Role.BOT, "") if is_bot else (Role.PERSON, user)
+    return Message(role, name, text, moment(record.get("ts")), account=account)
 
 
 def _markdown(text: str, names: Mapping[str, str]) -> Iterator[str]:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from kgbot.errors import UnreadableSource
@@ -13,6 +13,7 @@ from kgbot.sources.conversations.placeholders import with_placeholders_shown
 from kgbot.sources.markdown import read_fragment
 from kgbot.sources.metadata import MAX_TITLE
 from kgbot.sources.outline import QUOTATION
+from kgbot.sources.speakers import told_apart
 from kgbot.wiki.source import Document, Origin, Sentence
 from kgbot.wiki.voice import Role, Voice
 
@@ -25,10 +26,11 @@ _NO_LETTER = re.compile(r"[\W_]+")
 
 def document_of(service: str, conversations: Sequence[Conversation]) -> Document:
     threads = _threads(conversations) if len(conversations) > 1 else [""]
+    names = told_apart({m.account: m.name for c in conversations for m in c.messages if m.account})
     sentences: list[Sentence] = []
     for thread, conversation in zip(threads, conversations, strict=True):
         before = None
-        for message, place, voice, sentence in _spoken(conversation):
+        for message, place, voice, sentence in _spoken(conversation, names):
             block = sentences[-1].block if sentences else 0
             block += before != (message, voice, sentence.block)
             before = message, voice, sentence.block
@@ -67,12 +69,15 @@ def _threads(conversations: Sequence[Conversation]) -> list[str]:
     return titles
 
 
-def _spoken(conversation: Conversation) -> Iterator[tuple[int, str, Voice, Sentence]]:
+def _spoken(
+    conversation: Conversation, names: Mapping[str, str]
+) -> Iterator[tuple[int, str, Voice, Sentence]]:
     """What a person pastes back from a model's answer is still the model's."""
     first_said: dict[str, Voice] = {}
     for number, message in enumerate(conversation.messages, 1):
         day = message.time.date().isoformat() if message.time else ""
-        own, place = Voice.named(message.role, message.name, day), _place(number, message)
+        name = names.get(message.account, message.name)
+        own, place = Voice.named(message.role, name, day), _place(number, message)
         for sentence in _sentences(message):
             letters = _NO_LETTER.sub("", sentence.plain).casefold()
             first = first_said.setdefault(letters, own) if len(letters) >= MIN_ECHO else own

@@ -14,6 +14,7 @@ MIN_PERSONAL = 0.25
 _NO_PERSON = re.compile(
     r"(?i)(?:.*[ .\[])?(?:info|debug|trace|warn|warning|error|fatal|critical|notice)\]?"
     r"|note|todo|status|event|system|server|update|step \d+|day \d+|break|lunch|dinner|breakfast"
+    r"|intro|outro|(?:verse|(?:pre-?)?chorus|room|track|round|set|part)(?: \w{1,2})?|refrain|rest"
     r"|morning|afternoon|evening|night|(?:mon|tues|wednes|thurs|fri|satur|sun)day|.*(?:\[\d+\]|=).*"
 )
 _PERSONAL = re.compile(
@@ -35,7 +36,7 @@ class Talk(NamedTuple):
 
 
 def are_people(names: set[str]) -> bool:
-    """A log has levels and programs where a chat has names, and a timetable has meals and days."""
+    """A log has levels and programs where a chat has names, and a timetable has meals and rooms."""
     return len(names) > 1 and not any(map(_NO_PERSON.fullmatch, names))
 
 

@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from kgbot.sources.characters import fold, visible
 from kgbot.sources.lines import Line
+from kgbot.sources.speakers import spelt_apart
 from kgbot.sources.tables.dates import dates_of, read_date
 from kgbot.sources.tables.numbers import Unclear
 from kgbot.sources.tables.wording import listed
@@ -20,15 +22,21 @@ _WORD = r"[^\W\d_]{1,8}\.?"
 _CLOCK = rf"(?:{_WORD}\s?)?\d\d?[:.]\d\d"
 _HALF = rf"(?:\s?{_WORD}(?:\s?{_WORD}){{0,2}})?"
 _ANDROID = re.compile(rf"[{_MARKS}]*{_DAY}{_CLOCK}{_HALF} [-–](?: |$)")
-_IPHONE = re.compile(rf"[{_MARKS}]*\[{_DAY}{_CLOCK}(?:[:.]\d\d)?{_HALF}\] ")
+_IPHONE = re.compile(rf"[{_MARKS}]*\[{_DAY}{_CLOCK}[:.]\d\d{_HALF}\] ")
+_WITHOUT_SECONDS = re.compile(rf"[{_MARKS}]*\[{_DAY}{_CLOCK}{_HALF}\] ")
+_COPIED = re.compile(
+    rf"(?:[{_MARKS}]*\[(?=[^\]]{{0,30}}\d[:.]\d\d)(?=[^\]]{{0,30}}\d[-/.] ?\d)[^\[\]]{{8,40}}\] "
+    rf"|{_ANDROID.pattern}).{{1,{MAX_NAME}}}?:(?: |$)"
+)
+"""What "Copy" makes of messages, such as `[12/03, 18:01] Carl: `, or a line of an export."""
 _NAME = re.compile(rf"(.{{1,{MAX_NAME}}}?):(?: |$)")
-_DEED = re.compile(r"\b(?:changed|created|pinned) (?:the|this|group|a) ")
+_DEED = re.compile(r"\b(?:changed|created|pinned) (?:the|this|group|a) | (?:added|removed) ")
 _ENCRYPTED = re.compile(
     r"(?i)(?:messages|nachrichten|mensajes|mensagens|messaggi|berichten|сообщения|消息).{0,80}"
     r"(?:end-to-end|ende-zu-ende|bout en bout|extremo a extremo|ponta a ponta|сквозным|端到端)"
 )
 _NOT_SAID = re.compile(
-    r"<[^<>]{5,80}>|(?:This message was deleted|You deleted this message)\.?|null|POLL:"
+    r"<[^\W\d][^<>]{4,79}>|(?:This message was deleted|You deleted this message)\.?|null|POLL:"
     r"|Missed (?:group )?(?:voice|video) call|Waiting for this message.{0,40}"
     r"|(?:image|video|audio|sticker|GIF|document|Contact card) omitted"
     r"|Messages and calls are end-to-end encrypted\..*"
@@ -48,20 +56,26 @@ class _Entry(NamedTuple):
 def chat_in(lines: Sequence[Line]) -> Talk | None:
     """The first line sets the form, so what is pasted from another phone starts no message."""
     first = next((line.text for line in lines if line.text), "")
-    form = next((form for form in (_ANDROID, _IPHONE) if form.match(first)), None)
+    form = next((form for form in (_ANDROID, _IPHONE, _WITHOUT_SECONDS) if form.match(first)), None)
     if form is None:
         return None
     entries = list(_entries(lines, form))
     days = _days(entries)
-    said = ((entry, _said(entry, is_iphone=form is _IPHONE)) for entry in entries if entry.name)
-    turns = [Turn(_voice(entry.name, days[entry.day]), kept) for entry, kept in said if kept]
-    names = list(dict.fromkeys(entry.name for entry in entries if entry.name))
+    said = (
+        (entry, _said(entry, is_iphone=form is not _ANDROID)) for entry in entries if entry.name
+    )
+    names = spelt_apart(entry.name for entry in entries if entry.name)
+    turns = [
+        turn
+        for e, kept in said
+        for turn in _turns(_voice(e.name, names[e.name], days[e.day]), kept)
+    ]
     is_sure = any(map(_is_notice, entries[:2]))
     if not (is_sure or (are_people(set(names)) and _is_chat(entries, turns))):
         return None
     # An iPhone calls every export `_chat.txt`.
     speakers = list(dict.fromkeys(turn.voice.name for turn in turns if turn.voice.name))
-    is_titled = form is _IPHONE and speakers
+    is_titled = form is not _ANDROID and speakers
     few = [*speakers[:NAMES_IN_TITLE], *["others"] * (len(speakers) > NAMES_IN_TITLE)]
     return Talk(turns, f"WhatsApp chat of {listed(few)}" if is_titled else "", max(days.values()))
 
@@ -128,6 +142,17 @@ def _said(entry: _Entry, *, is_iphone: bool) -> list[Line]:
     return lines if any(line.text for line in lines) else []
 
 
-def _voice(name: str, day: str) -> Voice:
+def _turns(voice: Voice, lines: list[Line]) -> Iterator[Turn]:
+    """Nothing marks where pasted messages end, so all that follows them is quoted too."""
+    start = next((at for at, line in enumerate(lines) if _COPIED.match(line.text)), len(lines))
+    quoted = voice if voice.is_machine else replace(voice, role=Role.QUOTED)
+    parts: list[Turn] = [Turn(voice, lines[:start])]
+    for line in lines[start:]:
+        parts += [Turn(quoted, [])] if _COPIED.match(line.text) else []
+        parts[-1].lines.append(line)
+    return (part for part in parts if part.lines)
+
+
+def _voice(name: str, shown: str, day: str) -> Voice:
     """A name can make words count for less, never for more."""
-    return Voice.named(Role.MODEL if name in _ASSISTANTS else Role.PERSON, name, day)
+    return Voice.named(Role.MODEL if name in _ASSISTANTS else Role.PERSON, shown, day)
