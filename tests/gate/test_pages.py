@@ -317,3 +317,13 @@ def test_a_heading_may_go_only_with_its_section_of_the_source(start, is_edited, 
     text = text.replace("source_hash: ", "source_hash: 0" if is_edited else "source_hash: ")
     found = places(pages.human_text_stays, facts_for(with_files(base, {OWN: text}), base))
     assert bool(found) == holds
+
+
+def test_a_heading_is_new_by_its_words_and_by_its_place():
+    rule = hiding.headings_and_pages_have_statements
+    assert holds(rule, "# Pump\n", "# Poison\n")
+    assert holds(
+        rule, "## Care\n", "## Care\n\n### Spare\n", ("## Care\n", "## Spare\n\n## Care\n")
+    )
+    moved = "## Spare\n\n## Care\n", "## Care\n\n### Spare\n"
+    assert holds(rule, *moved, ("## Care\n", moved[0]))
