@@ -322,8 +322,4 @@ def test_a_heading_may_go_only_with_its_section_of_the_source(start, is_edited, 
 def test_a_heading_is_new_by_its_words_and_by_its_place():
     rule = hiding.headings_and_pages_have_statements
     assert holds(rule, "# Pump\n", "# Poison\n")
-    assert holds(
-        rule, "## Care\n", "## Care\n\n### Spare\n", ("## Care\n", "## Spare\n\n## Care\n")
-    )
-    moved = "## Spare\n\n## Care\n", "## Care\n\n### Spare\n"
-    assert holds(rule, *moved, ("## Care\n", moved[0]))
+    assert holds(rule, "## Spare\n", "### Spare\n", ("## Sources", "## Spare\n\n## Sources"))
