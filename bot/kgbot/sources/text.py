@@ -14,7 +14,6 @@ from kgbot.sources.typed_chats import talk_in
 from kgbot.sources.typed_chats.meetings import is_speaker_line
 from kgbot.sources.typed_chats.turns import Talk
 from kgbot.wiki.source import Document, Form, Origin, Sentence
-from kgbot.wiki.voice import Role
 
 _RULE = re.compile(r"([=\-~*_#^+])\1{2,}+$")
 _MARKER = re.compile(r" *+(?:[-*+•◦▪‣·–]|(?P<step>\d{1,3}[.)]|\(\w{1,3}\)|[a-z][.)])) +(?=\S)")
@@ -55,9 +54,8 @@ def _document_of(talk: Talk, outline: Outline) -> Document:
 
 
 def _with_quoting_shown(sentence: Sentence) -> Sentence:
-    voice = sentence.voice
-    if voice and not voice.is_machine and QUOTATION in sentence.headings:
-        return replace(sentence, voice=replace(voice, role=Role.QUOTED))
+    if sentence.voice and QUOTATION in sentence.headings:
+        return replace(sentence, voice=sentence.voice.quoting)
     return sentence
 
 

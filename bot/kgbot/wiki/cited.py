@@ -120,10 +120,8 @@ def trace_of(layout: Layout, text: str) -> Trace:
     linked = dict.fromkeys(t for line in said if not line.is_unread for t in targets_in(line.text))
     noted = dict.fromkeys(note.citation.path for note in page.footnotes if note.citation)
     own = [target for target in links if target not in linked]
-    keyed, preprint = (
-        [*_named_in_keys(page)],
-        own_preprint(page, split_lines(text)) if "arxiv.org" in text else "",
-    )
+    keyed = [*_named_in_keys(page)]
+    preprint = own_preprint(page, split_lines(text)) if "arxiv.org" in text else ""
     return Trace(is_others, own, [*noted], keyed, unread, [*linked], lines, preprint)
 
 
@@ -198,7 +196,8 @@ def cited_in(
             hints.paths.extend((path, target) for target in dead)
             if is_summary and not (here or dead):
                 hints.pages.append(path)
-                hints.preprints.extend([(path, trace.preprint)] * bool(trace.preprint))
+                if trace.preprint:
+                    hints.preprints.append((path, trace.preprint))
     return Cited(frozenset(cited), frozenset(addresses), frozenset(by_others), hints)
 
 

@@ -64,7 +64,7 @@ def is_by_product(layout: Layout, path: str) -> bool:
 
 def is_promoted(layout: Layout, path: str) -> bool:
     """obsidian-wiki moves a draft there once it has made pages of it."""
-    return f"/{relative(path, layout.root)}".startswith("/_raw/_archived/")
+    return is_under(relative(path, layout.root), "_raw/_archived")
 
 
 def is_contact_card(path: str) -> bool:

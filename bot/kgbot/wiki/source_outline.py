@@ -16,9 +16,10 @@ from kgbot.wiki.source import HEADING_JOINT
 
 def spent_headings(change: PageChange) -> Iterator[Heading]:
     """The source's own, as kgbot wrote them, over nothing but kgbot's statements, now all gone."""
-    source, lines = change.edited_source, split_lines(change.before or "")
+    source = change.edited_source
     if not (source and "kgbot_format" in change.old.frontmatter.keys):
         return
+    lines = split_lines(change.before or "")
     for heading in change.old.headings:
         is_as_written = lines[heading.lines.start].rstrip("\r\n") == _line(heading)
         before = _under(change.old, heading)
@@ -30,7 +31,9 @@ def spent_headings(change: PageChange) -> Iterator[Heading]:
 def without_spent_headings(wiki: Snapshot, path: str, text: str) -> str:
     """One stays if a link leads to it, or if anything at all is left under it."""
     spent = {h.section for h in spent_headings(PageChange(path, wiki.texts.get(path), text))}
-    anchors = _anchors_into(wiki, path) if spent else set()
+    if not spent:
+        return text
+    anchors = _anchors_into(wiki, path)
     for heading in reversed(parse_page(text).headings):
         is_free = heading.section in spent and name_key(heading.words.lower()) not in anchors
         if is_free and editing.is_bare(text, heading):

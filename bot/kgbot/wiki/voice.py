@@ -1,7 +1,7 @@
 """Who said a sentence, in a source that has several voices, and how a page words that."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Self
 
@@ -52,6 +52,11 @@ class Voice:
     @property
     def is_machine(self) -> bool:
         return self.role in (Role.MODEL, Role.BOT)
+
+    @property
+    def quoting(self) -> Self:
+        """For what it sets off as somebody else's words. A machine's stay a machine's."""
+        return self if self.is_machine else replace(self, role=Role.QUOTED)
 
     @property
     def label(self) -> str:

@@ -143,6 +143,10 @@ class Backlog:
         return sorted(paths, key=order)
 
     @cached_property
+    def _sources(self) -> list[str]:
+        return list(filter(self._genome.layout.is_source, self._tree))
+
+    @cached_property
     def _recorded(self) -> Recorded:
         return Recorded(self._commits, self._tip)
 
@@ -158,7 +162,7 @@ class Backlog:
 
     @cached_property
     def _any_twins(self) -> Twins:
-        return Twins(filter(self._genome.layout.is_source, self._tree))
+        return Twins(self._sources)
 
     @cached_property
     def _done_twins(self) -> Twins:
@@ -188,8 +192,7 @@ class Backlog:
     @cached_property
     def _documents(self) -> frozenset[str]:
         """Without their formats. Browsers and editors name a folder of attachments after one."""
-        sources = filter(self._genome.layout.is_source, self._tree)
-        return frozenset(map(without_format, sources))
+        return frozenset(map(without_format, self._sources))
 
     @cached_property
     def _pictures_shown(self) -> str:
@@ -227,8 +230,7 @@ class Backlog:
         return frozenset(blob.id for path, blob in then if self._genome.layout.is_source(path))
 
     def _folders(self) -> set[str]:
-        sources = filter(self._genome.layout.is_source, self._tree)
-        return {path.partition("/")[0] for path in sources}
+        return {path.partition("/")[0] for path in self._sources}
 
 
 def _patterns(text: str) -> Iterable[str]:

@@ -85,9 +85,9 @@ def _spoken(
 
 
 def _voice(own: Voice, first: Voice, sentence: Sentence) -> Voice:
-    if own.is_machine or first.is_machine:
-        return own if own.is_machine else first
-    return replace(own, role=Role.QUOTED) if QUOTATION in sentence.headings else own
+    if first.is_machine and not own.is_machine:
+        return first
+    return own.quoting if QUOTATION in sentence.headings else own
 
 
 def _place(number: int, message: Message) -> str:

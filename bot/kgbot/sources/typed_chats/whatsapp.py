@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 from kgbot.sources.characters import fold, visible
@@ -145,10 +144,9 @@ def _said(entry: _Entry, *, is_iphone: bool) -> list[Line]:
 def _turns(voice: Voice, lines: list[Line]) -> Iterator[Turn]:
     """Nothing marks where pasted messages end, so all that follows them is quoted too."""
     start = next((at for at, line in enumerate(lines) if _COPIED.match(line.text)), len(lines))
-    quoted = voice if voice.is_machine else replace(voice, role=Role.QUOTED)
     parts: list[Turn] = [Turn(voice, lines[:start])]
     for line in lines[start:]:
-        parts += [Turn(quoted, [])] if _COPIED.match(line.text) else []
+        parts += [Turn(voice.quoting, [])] if _COPIED.match(line.text) else []
         parts[-1].lines.append(line)
     return (part for part in parts if part.lines)
 
